@@ -1,0 +1,55 @@
+"""What gpucd raises and warns about, and the checks of plain arguments."""
+
+import math
+from numbers import Integral, Real
+
+
+class GpucdError(Exception):
+    """The base of every error that a caller can put right."""
+
+
+class InputError(GpucdError, ValueError):
+    """A graph, a file, labels or genomes that cannot be used."""
+
+
+class SettingsError(GpucdError, ValueError):
+    """An option that is out of range or unknown."""
+
+
+class OutputError(GpucdError, OSError):
+    """A file that cannot be written."""
+
+
+class DeviceError(GpucdError, RuntimeError):
+    """A device that was asked for and does not work."""
+
+
+class DeviceWarning(RuntimeWarning):
+    """A GPU is present, but the search runs on the CPU."""
+
+
+class MemoryLimitError(GpucdError, MemoryError):
+    """A job that does not fit in memory, even one run at a time."""
+
+
+def check_integer(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> int:
+    """Return `value` as an int, if it is a whole number from `least` to `most`."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise SettingsError(f"{name} must be a whole number, not {value!r}")
+    _check_range(name, int(value), least, most)
+    return int(value)
+
+
+def check_number(name: str, value: object, least: float, most: float = math.inf) -> float:
+    """Return `value` as a float, if it is a finite number from `least` to `most`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise SettingsError(f"{name} must be a finite number, not {value!r}")
+    _check_range(name, float(value), least, most)
+    return float(value)
+
+
+def _check_range(name: str, value: float, least: float, most: float) -> None:
+    if value < least:
+        raise SettingsError(f"{name} must be at least {least:,}, not {value:,}")
+    if value > most:
+        raise SettingsError(f"{name} must be at most {most:,}, not {value:,}")
