@@ -1,0 +1,91 @@
+"""From the parsed columns of an edge list to node names, node positions and weights."""
+
+import re
+import unicodedata
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gpucd.io.text import ask, quoted
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")  # only what int() gives back as it was typed
+_WHOLE = re.compile(r"(-?[0-9]+)(\.0+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+
+
+class RowError(Exception):
+    """A fault in an edge, counted from 0. The caller knows its line."""
+
+    def __init__(self, edge: int | np.integer[Any], cause: str) -> None:
+        super().__init__(cause)
+        self.edge = int(edge)
+
+
+def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int32]]:
+    """Sort the names in `ends` [edges, 2], integers or text, and give each end's position among them."""
+    flat, distinct = pd.factorize(ends.ravel())
+    codes = flat.reshape(-1, 2)
+    if distinct.dtype == object:
+        typed = [name.strip() for name in distinct]
+        _check_names(typed, codes)
+        integers = all(map(_INTEGER.fullmatch, typed))
+        distinct = np.array([int(name) for name in typed] if integers else typed, dtype=object)
+    ordered, positions = np.unique(distinct, return_inverse=True)
+    nodes = ordered.tolist()
+    if isinstance(nodes[0], int) and nodes[-1] - nodes[0] == len(nodes) - 1:
+        nodes = range(nodes[0], nodes[-1] + 1)
+    return nodes, positions.astype(np.int32)[codes]
+
+
+def _check_names(names: list[str], codes: NDArray[np.intp]) -> None:
+    # Two spellings of one name would split a node in two, and nothing in the output would show why.
+    # Among whole numbers, 7.0 is what a table library makes of 7 in a column that once had a gap.
+    whole = all(map(_WHOLE.fullmatch, names))
+    spellings: dict[str, str] = {}
+    for code, name in enumerate(names):
+        twin = spellings.setdefault(name.split(".")[0] if whole else unicodedata.normalize("NFC", name), name)
+        if not name:
+            cause = "an edge needs two nodes, and this row lacks one"
+        elif "\n" in name:
+            cause = f"the name {quoted(name)} runs over the end of the line; is a quote left open?"
+        elif twin != name:
+            cause = f"{name!a} and {twin!a} are two spellings of one name: use one of them throughout"
+        else:
+            continue
+        raise RowError((codes == code).any(axis=1).argmax(), cause)
+
+
+def parse_weights(column: NDArray[Any], separator: str) -> NDArray[np.float64]:
+    weights = column.astype(np.float64) if column.dtype.kind in "iuf" else _parse_text(column, separator)
+    good = (weights >= 0) & (weights < np.inf)
+    if not good.all():
+        value = str(column[good.argmin()]).strip()
+        fault = f"{quoted(value)} is not a finite number of 0 or more" if value else "is missing"
+        raise RowError(good.argmin(), f"the weight {fault}; to ignore weights, give {ask('weight', None)}")
+    return weights
+
+
+def _parse_text(column: NDArray[Any], separator: str) -> NDArray[np.float64]:
+    """Weights that pandas took for text: NaN for each that is not a number, with a decimal comma or point."""
+    codes, distinct = pd.factorize(column)
+    values = [str(value).strip() for value in distinct]
+    commas = [value for value in values if "," in value]
+    # Semicolons are what spreadsheets write where the comma is the decimal mark.
+    unclear = separator != ";" and all(map(_THOUSANDS.fullmatch, commas))
+    if commas and (unclear or any("." in value for value in values)):
+        raise RowError(
+            (codes == values.index(commas[0])).argmax(),
+            f"the comma in the weight {quoted(commas[0])} could mark decimals or thousands: "
+            "write all weights like 1234.5",
+        )
+    return np.array([_to_float(value.replace(",", ".")) for value in values])[codes]
+
+
+def _to_float(value: str) -> float:
+    try:
+        return float(value)
+    except ValueError:
+        return np.nan

@@ -1,0 +1,105 @@
+"""Refuse what parses as an undirected edge list, but is something else or may be."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd.errors import InputError
+from gpucd.io.columns import RowError
+from gpucd.io.foreign import unsupported
+from gpucd.io.layout import HEADER_OPTIONS, Layout, is_like_data
+from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, Table
+from gpucd.io.text import ask, at_line, line_of, quoted
+
+DIRECTED = "directed graphs are not supported"
+# Headers that have the shape of the names below them
+_STOCK_HEADER = re.compile(r"u v|i j|x y|(\D{2,})1 (?:\1)2", re.IGNORECASE)
+
+
+def check_konect(text: bytes) -> bool:
+    """Whether the file opens as KONECT's do; those that are not plain undirected graphs are refused."""
+    found = re.match(rb"\s*%[ \t]*(sym|asym|bip)\b", text)
+    if found is None or found[1] == b"sym":
+        return found is not None
+    if found[1] == b"asym":
+        cause = f"'asym' declares a directed graph, and {DIRECTED}; change it to 'sym' to ignore direction"
+    else:
+        cause = (
+            "'bip' declares a bipartite graph, whose columns number different nodes; that is not supported"
+        )
+    raise at_line(line_of(text, found.end()), cause)
+
+
+def refuse_labelled_matrix(rows: list[Row]) -> None:
+    """Refuse numbers whose rows have the names of their columns."""
+    top, body = rows[0].fields, rows[1:]
+    is_square = len(body) > 1 and top[1:SAMPLE_ROWS] == [name for row in body for name in row.fields[:1]]
+    if is_square and _hold_numbers(body) and not NUMBER.fullmatch(top[0]):
+        raise unsupported("an adjacency matrix")
+
+
+def _hold_numbers(rows: list[Row]) -> bool:
+    return all(NUMBER.fullmatch(field) for row in rows for field in row.fields[1:])
+
+
+def refuse_bare_matrix(edges: list[Row], width: int) -> None:
+    """Refuse a block of numbers in which nothing says that a row is an edge."""
+    if not _hold_numbers(edges):
+        return
+    cells = [field.replace(",", ".") for row in edges for field in row.fields]
+    square = width == len(edges) == 3 and len(cells) == 9 and all(map(NUMBER.fullmatch, cells))
+    values = [float(cell) for cell in cells] if square else []
+    if width > 3 or (square and (set(values) <= {0, 1} or not any(values[::4]))):
+        raise at_line(
+            edges[0].line,
+            f"{width} columns of numbers look like an adjacency matrix or list (not supported); "
+            f"if each row starts with two nodes and a weight, give {ask('format', 'edgelist')}",
+        )
+
+
+def refuse_arrows(edges: list[Row]) -> None:
+    if all(len(row.fields) > 2 and re.fullmatch(r"[-<=>:|\u2192]+", row.fields[1]) for row in edges):
+        cause = f"{quoted(edges[0].fields[1])} stands between the nodes: use a space, tab, comma or semicolon"
+        raise at_line(edges[0].line, cause)
+
+
+def refuse_tags(text: bytes, table: Table, layout: Layout, rows: list[Row]) -> None:
+    """Among named nodes, refuse a comment that has the shape of an edge, as `#python,#java` has."""
+    header_line = rows[layout.skip - 1].line if layout.skip else 0
+    for offset, comment in table.tags:
+        row = Table(comment, table.separator, []).row(0)
+        is_header = re.match(rb"(?i).(source|from|src)", comment)
+        if len(row.fields) == layout.width and not is_header and line_of(text, offset) > header_line:
+            raise at_line(
+                line_of(text, offset),
+                f"{quoted(comment.decode())} could be a comment or an edge: put a space after the "
+                f"{comment[:1].decode()} of a comment, and double quotes around such a name",
+            )
+
+
+def refuse_repeated_header(
+    header: Row, layout: Layout, nodes: Sequence[Hashable], ends: NDArray[np.int32]
+) -> None:
+    names = [header.fields[end] for end in layout.ends]
+    if all(name in nodes for name in names):
+        repeats = (ends == [nodes.index(name) for name in names]).all(axis=1)
+        if repeats.any():
+            raise RowError(repeats.argmax(), "the header is repeated here")
+
+
+def check_first_row(rows: list[Row], nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
+    """Refuse a first row that was read as an edge, but could as well describe the rows below it."""
+    first = rows[0]
+    is_doubtful = _STOCK_HEADER.fullmatch(" ".join(first.fields)) or not is_like_data(first, rows[1:])
+    if is_doubtful and len(ends) > 1 and not np.isin(ends[1:], ends[0]).any():
+        raise _unclear(first, "a header")
+    if len(ends) > 3 and first.fields[-1] == str(len(ends) - 1) and len(set(first.fields[:-1])) == 1:
+        below = np.flatnonzero(np.bincount(ends[1:].ravel()))
+        if first.fields[0] in (str(len(below)), str(nodes[below[-1]])):
+            raise _unclear(first, "the numbers of nodes and edges")
+
+
+def _unclear(row: Row, meaning: str) -> InputError:
+    return at_line(row.line, f"{quoted(' '.join(row.fields))} could be {meaning}: {HEADER_OPTIONS}")

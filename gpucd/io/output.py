@@ -1,0 +1,116 @@
+"""Labels as CSV, and files that are written whole or not at all."""
+
+import os
+import re
+import shutil
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import SupportsInt, TextIO
+
+from gpucd.errors import OutputError
+
+_FORMULA = re.compile(
+    r"""\s*( =
+           | [-+] (?! (\d+\.?\d*|\.\d+) ([eE][-+]?\d+)? \Z) .  # a sign, unless that of a plain number
+           | @ .* [(|!+*/^&=<>]                                # a call or an operator, unlike a handle
+           )""",
+    re.VERBOSE | re.DOTALL,
+)
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
+
+
+def write_labels(stream: TextIO, nodes: Iterable[Hashable], labels: Iterable[SupportsInt]) -> None:
+    """Write `node,community` rows. A name that a spreadsheet would run gets a leading apostrophe."""
+    stream.write("node,community\n")
+    rows = (f"{_cell(node)},{int(label)}\n" for node, label in zip(nodes, labels, strict=True))
+    while block := "".join(islice(rows, 65_536)):  # a terminal would be flushed after every single row
+        stream.write(block)
+
+
+def _cell(node: Hashable) -> str:
+    name = str(node)
+    if name.isalnum():
+        return name
+    if _FORMULA.match(name):
+        name = "'" + name
+    return '"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name
+
+
+def check_writable(path: str | os.PathLike[str], *, source: str | os.PathLike[str] | None = None) -> None:
+    """Raise OutputError now if `whole_file(path)` is bound to fail, or would replace the input `source`."""
+    with _reporting(path):
+        target = _file_to_replace(path)
+        given = Path(path)
+        if source is not None and given.is_file() and Path(source).exists() and given.samefile(source):
+            raise OSError("it is the input file")
+        if target is not None:
+            probe = _beside(target)
+            probe.touch(exist_ok=False)
+            probe.unlink()
+
+
+@contextmanager
+def whole_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """Yield a UTF-8 stream whose content replaces `path` only if the block ends without an exception.
+
+    A device or a pipe cannot be replaced, and is written to directly.
+    """
+    with _reporting(path):
+        target = _file_to_replace(path)
+        if target is None:
+            # Appending keeps what is already in a file that the shell opened with >>.
+            with Path(path).open("a", encoding="utf-8", newline="") as stream:
+                yield stream
+            return
+        draft = _beside(target)
+        try:
+            with draft.open("x", encoding="utf-8", newline="") as stream:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())  # or a crash could leave the new name on an empty file
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def shown(path: str | os.PathLike[str]) -> str:
+    """A path for a one-line message."""
+    name = os.fspath(path)
+    return name if name and name.isprintable() else repr(name)
+
+
+def _file_to_replace(path: str | os.PathLike[str]) -> Path | None:
+    """The regular file, existing or not, that `path` leads to; None for a device, a pipe or a descriptor."""
+    given = Path(path)
+    if given.is_dir() or os.fspath(path).endswith(os.sep):
+        raise OSError("it is a directory")
+    try:
+        given.stat()  # unlike exists(), this reports a loop of links
+    except FileNotFoundError:
+        return given.resolve()
+    if not os.access(given, os.W_OK):
+        raise OSError("it is read-only")
+    return given.resolve() if given.is_file() and not _DESCRIPTOR.fullmatch(str(given)) else None
+
+
+def _beside(target: Path) -> Path:
+    return target.with_name(f".gpucd-{os.urandom(8).hex()}.tmp")
+
+
+@contextmanager
+def _reporting(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except OutputError:
+        raise
+    except FileNotFoundError:
+        raise OutputError(f"cannot write {shown(path)}: its directory does not exist") from None
+    except (OSError, UnicodeEncodeError) as error:
+        raise OutputError(
+            f"cannot write {shown(path)}: {getattr(error, 'strerror', None) or error}"
+        ) from error

@@ -1,0 +1,118 @@
+"""The text of an edge list as a table: comments, the separator, rows and their line numbers."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from gpucd.errors import InputError
+from gpucd.io.text import at_line
+
+SPACES = " "  # as a separator: any run of spaces and tabs
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+SAMPLE_ROWS = 100
+
+_MARK = re.compile(rb"[#%](?!N/A|[A-Z/0]+[!?]).*")  # #N/A and #REF! are a spreadsheet's cells
+# Elsewhere after the start of a line, a mark could be part of a name.
+_BEFORE_REMARK = re.compile(rb"[ \t]*[-\d.]+([ \t,;]+[-+\d.eE]+)+[ \t]+")
+_WORDS_AND_REMARK = re.compile(rb' *([^\s,;"#%]+ +){2,3}[#%] [^\t,;]*')
+_EMPTY_ROW = re.compile(rb'\n(?=[ \t,;"])(?:[ \t,;]|"")++(?=\n)')
+_EXCEL_HINT = re.compile(rb"sep=.\n")
+_SPACES_AND_DECIMAL_COMMA = re.compile(r"[^\s,;]+ +[^\s,;]+ +\d+,\d+\s*")
+_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}$", re.MULTILINE)
+
+
+class Row(NamedTuple):
+    line: int
+    fields: list[str]  # stripped, without the empty ones at the end
+    width: int  # with them
+
+
+@dataclass(frozen=True)
+class Table:
+    text: bytes  # comments and empty rows are blank lines here, so that line numbers still hold
+    separator: str
+    tags: list[tuple[int, bytes]]  # the offset and text of each comment that could be a name, like #python
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that are not blank. This is slow: it is for the first few, and for locating a fault."""
+        lines = (line.decode() for line in io.BytesIO(self.text))
+        if self.separator == SPACES:
+            lines = (line.replace("\t", " ") for line in lines)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        line = 1
+        try:
+            for cells in reader:
+                fields = [cell.strip() for cell in cells]
+                while fields and not fields[-1]:
+                    fields.pop()
+                if cells:
+                    yield Row(line, fields, len(fields) if self.separator == SPACES else len(cells))
+                line = reader.line_num + 1
+        except csv.Error:
+            raise at_line(line, "a quote is never closed, or a field is far too long") from None
+
+    def row(self, index: int) -> Row:
+        return next(islice(self.rows(), index, None))
+
+
+def make_table(text: bytes) -> Table:
+    if hint := _EXCEL_HINT.match(text):
+        text = text[hint.end() - 1 :]
+    text, tags = _blank_comments(text)
+    text = _EMPTY_ROW.sub(b"\n", b"\n" + text)[1:]
+    sample = _first_lines(text)
+    if not sample:
+        raise InputError(
+            "the file holds no edges, only comments (lines that start with # or %) or empty rows"
+        )
+    if _ATTRIBUTES.search(sample[0].encode()):
+        return Table(_flatten_attributes(text), SPACES, tags)
+    return Table(text, _choose_separator(sample), tags)
+
+
+def _first_lines(text: bytes) -> list[str]:
+    return [line[0].decode() for line in islice(re.finditer(rb".+", text), SAMPLE_ROWS)]
+
+
+def _blank_comments(text: bytes) -> tuple[bytes, list[tuple[int, bytes]]]:
+    tags = []
+
+    def blank(mark: re.Match[bytes]) -> bytes:
+        before = text[text.rfind(b"\n", 0, mark.start()) + 1 : mark.start()]
+        if not before.strip():
+            if mark[0][1:2].strip(b"#% \t"):
+                tags.append((mark.start(), mark[0]))
+            return b""
+        is_remark = _BEFORE_REMARK.fullmatch(before) or _WORDS_AND_REMARK.fullmatch(before + mark[0])
+        return b"" if is_remark else mark[0]
+
+    # Most large files have comments only at the top, and the rest need not be searched.
+    end = text.index(b"\n", max(text.rfind(b"#"), text.rfind(b"%"), 0))
+    return _MARK.sub(blank, text[:end]) + text[end:], tags
+
+
+def _flatten_attributes(text: bytes) -> bytes:
+    """Turn NetworkX's `1 2 {'weight': 3}` into `1 2 3`."""
+    entry = re.compile(rb"'weight': (?:np\.\w+\()?([^,)}]*)")
+    if not entry.search(text):
+        return _ATTRIBUTES.sub(b"", text)
+    return _ATTRIBUTES.sub(lambda found: b" " + (v[1] if (v := entry.search(found[0])) else b"1"), text)
+
+
+def _choose_separator(lines: list[str]) -> str:
+    def count(separator: str) -> int:
+        between_fields = re.compile(rf"[^\s,;] *{separator}\s*[^\s,;]")
+        return sum(bool(between_fields.search(line)) for line in lines)
+
+    best = max("\t;,", key=count)  # a tie goes to the one that is rarest within names and numbers
+    if 2 * count(best) < len(lines):
+        return SPACES
+    if best == "," and all(_SPACES_AND_DECIMAL_COMMA.fullmatch(line) for line in lines if "," in line):
+        return SPACES
+    if best == "\t" and all(NUMBER.fullmatch(word) for line in lines for word in line.split()):
+        return SPACES  # between numbers, tabs and spaces may be mixed freely
+    return best

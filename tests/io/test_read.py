@@ -1,0 +1,109 @@
+import bz2
+import csv
+import gzip
+import lzma
+import subprocess
+import sys
+
+import networkx as nx
+import pytest
+
+from gpucd.errors import InputError, SettingsError
+from gpucd.io import read_graph
+
+COMPRESSORS = [(".gz", gzip), (".BZ2", bz2), (".xz", lzma)]
+
+
+@pytest.mark.parametrize(("suffix", "module"), COMPRESSORS)
+def test_compressed_files(read, refusal, edges_of, suffix, module):
+    packed = module.compress(b"3 1\n2\n1\n\n")
+    assert read(packed, "a.Graph" + suffix).n_nodes == 3
+    assert edges_of(read(module.compress(b"5 6\n"), "a" + suffix)) == {(5, 6): 1}
+    assert "cut off" in refusal(packed[:-9], "a.graph" + suffix)
+    assert f"cannot be read as a {suffix} file" in refusal("1 2\n" * 20, "a" + suffix)
+    assert "compressed" in refusal(packed)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b" \n\n", "empty"),
+        (b"# nothing\n,,\n", "no edges"),
+        ("a,b\nb,Zoë\n".encode("cp1252"), "line 2: this is not UTF-8"),
+        ("a,b\n".encode("utf-16"), "not UTF-8"),
+        (b"1 2\n2 3\0\n", "line 2: a NUL byte"),
+    ],
+)
+def test_files_without_usable_text(refusal, content, cause):
+    assert cause in refusal(content)
+
+
+def test_paths_that_are_not_files(tmp_path):
+    with pytest.raises(InputError, match=r"absent\.gml: No such file"):
+        read_graph(tmp_path / "absent.gml")
+    with pytest.raises(InputError, match="directory"):
+        read_graph(tmp_path)
+    with pytest.raises(InputError, match="takes the path"):
+        read_graph(3)
+
+
+@pytest.mark.parametrize("options", [{"format": "gml"}, {"header": "yes"}, {"weight": 2}])
+def test_bad_options(read, options):
+    with pytest.raises(SettingsError, match=next(iter(options))):
+        read("1 2\n", **options)
+
+
+@pytest.mark.parametrize("weight", ["weight", None])
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("\n".join(nx.generate_gml(nx.path_graph(3))), "GML"),
+        ("\n".join(nx.generate_graphml(nx.path_graph(3))), "XML"),
+        ("\n".join(nx.generate_gexf(nx.path_graph(3))), "XML"),
+        ("\n".join(nx.generate_pajek(nx.path_graph(3))), "Pajek"),
+        ("\n".join(nx.generate_adjlist(nx.complete_graph(3))), "line "),
+        ("%%MatrixMarket matrix coordinate real general\n3 3 1\n1 2 1\n", "Matrix Market"),
+        ('{"nodes": [1, 2],\n"links": []}', "JSON"),
+        ("[[1, 2],\n[2, 3]]", "JSON"),
+        ("graph G {\n a -- b\n}", "DOT"),
+        ("0,1,1\n1,0,0\n1,0,0\n", "adjacency matri"),
+        ("0 2 0 0\n2 0 3 0\n0 3 0 1\n0 0 1 0\n", "adjacency matri"),
+        (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "adjacency matri"),
+        ("ann,bob,cy\n0,1,1\n1,0,0\n1,0,0\n", "adjacency matri"),
+        ("V1,V2,V3\n0,1,1\n1,0,0\n1,0,0\n", "adjacency matri"),
+        ("node,community\n1,0\n2,0\n", "table of nodes"),
+        ("4 4\n2 4\n1 3\n2 4\n1 3\n", "METIS"),
+        ("% comment\n4 2\n2\n1 3\n2\n\n", "METIS"),
+    ],
+)
+def test_other_formats_are_not_misread(refusal, text, kind, weight):
+    assert kind in refusal(text, weight=weight)
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.npz", "a.mtx.gz", "a.adjlist", "a.sif"])
+def test_other_formats_are_known_by_name(refusal, name):
+    assert "reads only edge lists and METIS" in refusal("1 2\n", name)
+
+
+def test_format_overrides_the_name(read):
+    assert read("1 2\n2 3\n", "a.graph", format="edgelist").n_edges == 2
+    assert read("3 3\n2 3\n1 3\n1 2\n", format="edgelist", header=False).n_edges == 4
+
+
+def test_metis_and_output_need_no_pandas(tmp_path):
+    (tmp_path / "a.graph").write_text("2 1\n2\n1\n")
+    code = "import sys, gpucd.io.output; gpucd.io.read_graph(sys.argv[1]); assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code, tmp_path / "a.graph"], check=True)
+
+
+def test_public_graphs_match_their_index(graphs):
+    with (graphs / "index.csv").open(encoding="utf-8") as stream:
+        rows = [row for row in csv.DictReader(stream) if row["nodes"] and ".gml" not in row["file"]]
+    assert rows
+    for row in rows:
+        graph = read_graph(graphs / row["file"])
+        pairs = graph.n_edges - (graph.adjacency.diagonal() > 0).sum()
+        weighted = "yes" if (graph.adjacency.data != 1).any() else "no"
+        expected = (int(row["nodes"]), int(row["distinct_pairs"]), row["weighted"])
+        assert (graph.n_nodes, pairs, weighted) == expected, row["file"]
