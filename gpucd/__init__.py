@@ -1,0 +1,50 @@
+"""Community detection by swarms of bees and packs of wolves, many seeds at once, on the CPU or a GPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gpucd import reference as reference
+    from gpucd.api import decode as decode
+    from gpucd.api import detect as detect
+    from gpucd.api import modularity as modularity
+    from gpucd.errors import DeviceError as DeviceError
+    from gpucd.errors import DeviceWarning as DeviceWarning
+    from gpucd.errors import GpucdError as GpucdError
+    from gpucd.errors import InputError as InputError
+    from gpucd.errors import MemoryLimitError as MemoryLimitError
+    from gpucd.errors import SettingsError as SettingsError
+    from gpucd.graph import Graph as Graph
+    from gpucd.io import read_graph as read_graph
+    from gpucd.methods import Bsodcs as Bsodcs
+    from gpucd.methods import GwoLp as GwoLp
+    from gpucd.result import Interrupted as Interrupted
+    from gpucd.result import Result as Result
+    from gpucd.search import Progress as Progress
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that `gpucd --help` does not wait for NumPy and Numba.
+_NAMES = {
+    "api": ("decode", "detect", "modularity"),
+    "errors": ("DeviceError", "DeviceWarning", "GpucdError", "InputError", "MemoryLimitError", "SettingsError"),
+    "graph": ("Graph",),
+    "io": ("read_graph",),
+    "methods": ("Bsodcs", "GwoLp"),
+    "result": ("Interrupted", "Result"),
+    "search": ("Progress",),
+}
+_MODULE_OF = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = [*_MODULE_OF, "reference"]
+
+
+def __getattr__(name: str) -> object:
+    if name == "reference":
+        return import_module("gpucd.reference")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'gpucd' has no attribute {name!r}")
+    return getattr(import_module(f"gpucd.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

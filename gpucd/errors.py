@@ -3,6 +3,8 @@
 import math
 from numbers import Integral, Real
 
+MAX_COUNT = 2**31 - 1
+
 
 class GpucdError(Exception):
     """The base of every error that a caller can put right."""
@@ -31,6 +33,13 @@ class DeviceWarning(RuntimeWarning):
 class MemoryLimitError(GpucdError, MemoryError):
     """A job that does not fit in memory, even one run at a time."""
 
+    def __init__(self, job: str, needed: int, available: int) -> None:
+        super().__init__(job, needed, available)
+        self.job, self.needed, self.available = job, needed, available
+
+    def __str__(self) -> str:
+        return f"{self.job} needs {self.needed:,} bytes of memory, and {self.available:,} may be used"
+
 
 def check_integer(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> int:
     """Return `value` as an int, if it is a whole number from `least` to `most`."""
@@ -46,6 +55,12 @@ def check_number(name: str, value: object, least: float, most: float = math.inf)
         raise SettingsError(f"{name} must be a finite number, not {value!r}")
     _check_range(name, float(value), least, most)
     return float(value)
+
+
+def check_counts(settings: object, **least: int) -> None:
+    """Check that each named field of frozen settings is a whole number from its `least` value up."""
+    for name, bound in least.items():
+        object.__setattr__(settings, name, check_integer(name, getattr(settings, name), bound, MAX_COUNT))
 
 
 def _check_range(name: str, value: float, least: float, most: float) -> None:

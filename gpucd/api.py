@@ -1,0 +1,143 @@
+"""The public functions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from gpucd import arguments, methods
+from gpucd.budget import Budget
+from gpucd.cpu import components, score
+from gpucd.devices import open_backend
+from gpucd.errors import MAX_COUNT, SettingsError, check_integer
+from gpucd.methods.protocol import Method, Problem
+from gpucd.objective import modularity_objective
+from gpucd.result import Interrupted, Result
+from gpucd.search import Callback, Progress, Search, runs_per_chunk
+from gpucd.workers import Workers
+
+
+def detect(
+    graph: object,
+    *,
+    method: str | Method = "bsodcs",
+    runs: int = 1,
+    seed: int = 0,
+    resolution: float = 1.0,
+    weight: str | None = "weight",
+    time_limit: float | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    memory_limit: int | None = None,
+    callback: Callback | None = None,
+    progress: bool = False,
+) -> Result:
+    """Find communities by maximising modularity.
+
+    Args:
+        graph: A `Graph`, a path, a symmetric SciPy sparse matrix or an undirected NetworkX graph.
+        method: "bsodcs" or "gwo-lp", or their settings, `Bsodcs(...)` or `GwoLp(...)`.
+        runs: The number of independent runs, which are searched side by side.
+        seed: Run i uses `seed + i`, modulo 2^64. With no time limit, the graph, the settings and that number
+            fix its labels, on any device.
+        resolution: Higher values favour smaller communities.
+        weight: The edge attribute or column that holds the weights. None ignores weights.
+        time_limit: Seconds after which the search stops with the best so far.
+        device: "auto" (a GPU if one works), "cpu", "cuda" or "cuda:N".
+        threads: The CPU threads to use. The default is one for each core.
+        memory_limit: The bytes that the search may take on its device. Runs that do not fit go in chunks.
+        callback: Called with a `Progress` after each iteration. A true answer stops the search.
+        progress: Whether to show a progress bar on standard error.
+
+    Raises:
+        Interrupted: On Ctrl-C. It is a KeyboardInterrupt whose `result` is the best so far.
+    """
+    settings = methods.resolve(method)
+    runs = check_integer("runs", runs, 1, MAX_COUNT)
+    first_seed = np.uint64(check_integer("seed", seed) % 2**64)
+    resolution = arguments.as_resolution(resolution)
+    seconds = arguments.as_time_limit(time_limit)
+    if memory_limit is not None:
+        memory_limit = check_integer("memory_limit", memory_limit, 1)
+    if callback is not None and not callable(callback):
+        raise SettingsError(f"callback must be a function, not {callback!r}")
+    checked = arguments.as_graph(graph, weight)
+
+    budget = Budget()
+    objective = modularity_objective(checked)
+    with (
+        Workers(arguments.as_threads(threads), budget) as workers,
+        open_backend(device, objective, workers) as backend,
+    ):
+        problem = Problem(objective, backend, workers)
+        chunk = runs_per_chunk(problem, settings, runs, memory_limit)
+        seeds = first_seed + np.arange(runs, dtype=np.uint64)
+        with _reporting(callback or (lambda _: False), progress) as report:
+            outcome = Search(problem, settings, runs, seconds, report).run(seeds, np.full(runs, resolution), chunk)
+    result = Result(
+        nodes=checked.nodes,
+        run_labels=outcome.labels,
+        run_modularity=outcome.history[:, -1].copy(),
+        run_history=outcome.history,
+        run_evaluations=outcome.evaluations,
+        run_seeds=seeds[: len(outcome.labels)],
+        method=settings,
+        resolution=resolution,
+        device=backend.device,
+        seconds=budget.seconds,
+        stop_reason=outcome.stop_reason,
+    )
+    if result.stop_reason == "interrupted":
+        raise Interrupted(result)
+    return result
+
+
+def modularity(
+    graph: object,
+    labels: ArrayLike,
+    *,
+    resolution: float = 1.0,
+    weight: str | None = "weight",
+    threads: int | None = None,
+) -> Any:
+    """The modularity of labels [n], as a float, or of a population [members, n], as an array.
+
+    Labels follow the order of the graph's nodes, and may be any numbers or strings. A graph with no edges has
+    modularity 0. Pass a `Graph` to convert it only once.
+    """
+    resolution = arguments.as_resolution(resolution)
+    checked, given = arguments.as_graph(graph, weight), arguments.as_rows("labels", labels)
+    population = arguments.as_labels(given, checked.n_nodes)
+    with Workers(arguments.as_threads(threads), Budget()) as workers:
+        factors = np.full(len(population), resolution)
+        values = score.score(workers, modularity_objective(checked), population, factors)
+    return values if given.ndim == 2 else float(values[0])
+
+
+def decode(genomes: ArrayLike, *, threads: int | None = None) -> NDArray[np.int32]:
+    """The labels of a locus genome [n], or of a population [members, n].
+
+    Node i is in the community of node `genome[i]`. Communities are numbered from 0 by their first nodes.
+    """
+    given = arguments.as_rows("genomes", genomes)
+    with Workers(arguments.as_threads(threads), Budget()) as workers:
+        return components.decode(workers, arguments.as_links(given)).view(np.int32).reshape(given.shape)
+
+
+@contextmanager
+def _reporting(callback: Callback, show_bar: bool) -> Iterator[Callback]:
+    if not show_bar:
+        yield callback
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=1, leave=False, bar_format="{percentage:3.0f}% |{bar}| {elapsed}<{remaining}{postfix}") as bar:
+
+        def report(progress: Progress) -> object:
+            bar.set_postfix_str(f"best {progress.modularity:.6f}", refresh=False)
+            bar.update(progress.fraction - bar.n)
+            return callback(progress)
+
+        yield report

@@ -1,0 +1,105 @@
+"""The whole-population operations that the methods are written over.
+
+A population is a matrix of uint32 [members, n] that stays on the device. It holds one of:
+
+- genes: 32-bit fractions of one. Node i links to its neighbour number floor(gene * degree), or to itself if it
+  has none. Any bits are thus a valid locus genome, and a gene is also a wolf's coordinate.
+- links: the node that each gene picks.
+- labels: a number below n for each community. Which number is the backend's choice.
+
+Everything else, one value per member or per run, is a NumPy array on the host. Every backend gives the same
+genes, partitions and qualities, to the bit.
+"""
+
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd.rng import Keys
+
+OnDevice: TypeAlias = Any  # an array of the backend's own kind, which only the backend looks into
+Matrix: TypeAlias = Any  # a population, on the device
+Rows = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+MOST_CHANGES = 20  # the genes that one neighbour can change
+
+
+class Spans(NamedTuple):
+    """The genes start, start + stride, ... below stop, each taken by chance. All are int64 [members]."""
+
+    starts: NDArray[np.int64]
+    strides: NDArray[np.int64]
+    stops: NDArray[np.int64]
+    thresholds: NDArray[np.int64]  # see rng.threshold
+
+
+class Neighbourhood(NamedTuple):
+    """How a local search makes a neighbour of a genome."""
+
+    # int64 [most changes]: one random gene is redrawn for each bound that 32 random bits reach
+    change_bounds: OnDevice
+    # uint32 [arcs]: a drawn neighbour stands if 32 random bits do not pass its entry; empty for even odds
+    roulette: OnDevice
+
+
+class Ballot(NamedTuple):
+    """The votes of label propagation, and the order in which nodes count them."""
+
+    votes: OnDevice  # int64 [arcs]: positive, and the same in both directions
+    nodes: OnDevice  # uint32 [n]: independent sets, one after the other
+    set_offsets: OnDevice  # uint32 [sets + 1]
+
+
+class Backend(Protocol):
+    """The operations on one device, for one objective. Any of them may raise `OutOfTime`."""
+
+    device: str  # "cpu" or "cuda:0"
+
+    def usable_bytes(self, free_on_host: int) -> int:
+        """The memory that a search may take by default."""
+
+    def footprint(self, runs: int, members: int, rows: int) -> int:
+        """The bytes for `runs` runs that each keep `rows` rows and search with `members` members."""
+
+    def upload(self, array: NDArray[Any]) -> OnDevice: ...
+
+    def download(self, array: OnDevice) -> NDArray[Any]: ...
+
+    def empty(self, members: int) -> Matrix: ...
+
+    def copy_rows(self, target: Matrix, target_rows: Rows, source: Matrix, source_rows: Rows) -> None:
+        """target[target_rows] = source[source_rows], between two matrices. The target rows are distinct."""
+
+    def redraw(self, genes: Matrix, keys: Keys, spans: Spans) -> None:
+        """Give the genes of each member's span new random values."""
+
+    def cross(self, genes: Matrix, others: Matrix, keys: Keys, threshold: int) -> None:
+        """Uniform crossover: replace each gene, by chance, with the one at its place in `others`."""
+
+    def encircle(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, a: float) -> None:
+        """Write each wolf's next position to `moved`. `leaders` holds three rows for each pack, [packs, 3]."""
+
+    def express(self, genes: Matrix) -> Matrix:
+        """The links of these genes."""
+
+    def components(self, links: Matrix) -> Matrix:
+        """Decode: label the connected components of each member's links."""
+
+    def split(self, labels: Matrix) -> Matrix:
+        """Label the connected pieces of each member's communities."""
+
+    def score(self, labels: Matrix, factors: Floats) -> Floats:
+        """Each member's quality, at its own factor."""
+
+    def climb(
+        self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int
+    ) -> Floats:
+        """Make `steps` neighbours of each member in turn, keep those that are no worse, and score the result."""
+
+    def propagate(self, labels: Matrix, ballot: Ballot) -> None:
+        """Give each node the label with the most votes among its neighbours, until nothing changes.
+
+        A tie keeps the node's own label, or else goes to the first neighbour.
+        """

@@ -1,0 +1,73 @@
+"""`gpucd.backend.Backend` on the CPU: each operation's kernel, scratch space and amount of work."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd.backend import Ballot, Floats, Matrix, Neighbourhood, Rows, Spans
+from gpucd.cpu import climb, components, propagate, score, vary
+from gpucd.objective import Objective
+from gpucd.rng import Keys
+from gpucd.workers import Workers
+
+
+class CpuBackend:
+    device = "cpu"
+
+    def __init__(self, objective: Objective, workers: Workers) -> None:
+        self._objective = objective
+        self._workers = workers
+
+    def usable_bytes(self, free_on_host: int) -> int:
+        return free_on_host * 3 // 4
+
+    def footprint(self, runs: int, members: int, rows: int) -> int:
+        n, threads = self._objective.n_nodes, min(self._workers.threads, runs * members)
+        return n * (4 * runs * rows + threads * climb.SCRATCH_BYTES_PER_NODE)
+
+    def upload(self, array: NDArray[Any]) -> NDArray[Any]:
+        return array
+
+    def download(self, array: NDArray[Any]) -> NDArray[Any]:
+        return array
+
+    def empty(self, members: int) -> Matrix:
+        return np.empty((members, self._objective.n_nodes), np.uint32)
+
+    def copy_rows(self, target: Matrix, target_rows: Rows, source: Matrix, source_rows: Rows) -> None:
+        count = len(target_rows)
+        work = count * target.shape[1] // 4
+        self._workers.run(vary.copy_rows, target, target_rows, source, source_rows, items=count, work=work)
+
+    def redraw(self, genes: Matrix, keys: Keys, spans: Spans) -> None:
+        self._workers.run(vary.redraw, genes, keys, spans, items=len(genes), work=genes.size)
+
+    def cross(self, genes: Matrix, others: Matrix, keys: Keys, threshold: int) -> None:
+        self._workers.run(vary.cross, genes, others, keys, threshold, items=len(genes), work=genes.size)
+
+    def encircle(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, a: float) -> None:
+        self._workers.run(vary.encircle, moved, genes, leaders, keys, a, items=len(genes), work=5 * genes.size)
+
+    def express(self, genes: Matrix) -> Matrix:
+        links = np.empty_like(genes)
+        arcs = self._objective.arcs
+        self._workers.run(components.express, arcs, genes, links, items=len(genes), work=2 * genes.size)
+        return links
+
+    def components(self, links: Matrix) -> Matrix:
+        return components.decode(self._workers, links)
+
+    def split(self, labels: Matrix) -> Matrix:
+        return components.split(self._workers, self._objective.edges, labels)
+
+    def score(self, labels: Matrix, factors: Floats) -> Floats:
+        return score.score(self._workers, self._objective, labels, factors)
+
+    def climb(
+        self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int
+    ) -> Floats:
+        return climb.climb(self._workers, self._objective, genes, keys, factors, neighbourhood, steps)
+
+    def propagate(self, labels: Matrix, ballot: Ballot) -> None:
+        propagate.propagate(self._workers, self._objective.arcs, labels, ballot)

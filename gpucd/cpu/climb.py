@@ -1,0 +1,235 @@
+"""Gene-level local search. A thread decodes and scores a tile of members, then climbs with each in turn.
+
+A neighbour is scored by what it changes. Relinking a node moves exactly the nodes whose links lead to it, so
+only their edges are read. The sums are integers, which makes the result that of a full evaluation.
+
+A community's label is a node on its cycle of links. Nodes that break away close a new cycle through the
+relinked node, whose number is therefore free to be their label.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd import jit
+from gpucd.backend import MOST_CHANGES, Floats, Neighbourhood
+from gpucd.cpu.components import Population, express_member, find_roots
+from gpucd.cpu.score import Sums, make_sums, sum_pairs, tiling, weigh_tile
+from gpucd.cpu.simd import LANES
+from gpucd.labelling import Row
+from gpucd.objective import Arcs, Objective, pair_term, quality, weight_at
+from gpucd.rng import Keys, below, draw, high, low
+from gpucd.workers import Ticket, Workers, claim, stopped
+
+# Links, labels and the tile; the journal's nodes; the totals. No other operation takes more.
+SCRATCH_BYTES_PER_NODE = 4 * (3 * LANES + MOST_CHANGES) + 16
+
+_CHANGE = np.dtype(
+    [(name, np.uint32) for name in ("node", "gene", "old_link", "old_label", "new_label")]
+    + [(name, np.int64) for name in ("first", "last", "out_size", "in_size")],
+    align=True,
+)
+
+
+class Member(NamedTuple):
+    genes: Row
+    links: Row
+    labels: Row
+    totals: NDArray[np.int64]  # [n, 2]: each community's out- and in-size
+
+
+class Journal(NamedTuple):
+    """What the neighbour on trial has changed."""
+
+    changes: NDArray[Any]  # _CHANGE [most changes]
+    moved: NDArray[np.uint32]  # the nodes that a change moved lie from its `first` to its `last`
+
+
+def climb(
+    workers: Workers,
+    objective: Objective,
+    genes: Population,
+    keys: Keys,
+    factors: Floats,
+    neighbourhood: Neighbourhood,
+    steps: int,
+) -> Floats:
+    members, n = genes.shape
+    most = max(len(neighbourhood.change_bounds), 1)
+    width, tiles = tiling(members, workers.threads)
+    qualities = np.empty(members)
+
+    def scratch() -> tuple[object, ...]:
+        journal = Journal(np.empty(most, _CHANGE), np.empty(most * n + 1, np.uint32))
+        return np.empty((width, n), np.uint32), np.empty((width, n), np.uint32), make_sums(n), journal
+
+    work = members * (8 * n + 200 * steps) + 2 * tiles * len(objective.edges.tails)
+    arguments = objective, genes, keys, factors, neighbourhood, steps, qualities, tiles
+    workers.run(_climb, *arguments, items=tiles, work=work, scratch=scratch)
+    return qualities
+
+
+@jit.kernel
+def _climb(
+    ticket: Ticket,
+    objective: Objective,
+    genes: Population,
+    keys: Keys,
+    factors: Floats,
+    neighbourhood: Neighbourhood,
+    steps: int,
+    qualities: Floats,
+    tiles: int,
+    links: Population,
+    labels: Population,
+    sums: Sums,
+    journal: Journal,
+) -> None:
+    for tile in claim(ticket, tiles):
+        first = tile * len(links)
+        width = min(len(links), len(genes) - first)
+        for lane in range(width):
+            express_member(objective.arcs, genes[first + lane], links[lane])
+            find_roots(links[lane], labels[lane], journal.moved)
+        weigh_tile(objective.edges, labels[:width], sums)
+        for lane in range(width):
+            row = first + lane
+            member = Member(genes[row], links[lane], labels[lane], sums.totals)
+            qualities[row] = _climb_member(
+                ticket, objective, member, sums.internal[lane], keys[row], factors[row], neighbourhood, steps, journal
+            )
+
+
+@jit.helper
+def _climb_member(
+    ticket: Ticket,
+    objective: Objective,
+    member: Member,
+    internal: Any,
+    key: np.uint64,
+    factor: float,
+    neighbourhood: Neighbourhood,
+    steps: int,
+    journal: Journal,
+) -> Any:
+    pairs = sum_pairs(objective, member.labels, len(member.labels), member.totals)
+    best = quality(objective.scale, internal, pairs, factor)
+    for step in range(steps):
+        if stopped(ticket):
+            break
+        count, internal_gain, pairs_gain = _make_neighbour(objective, member, draw(key, step), neighbourhood, journal)
+        trial = quality(objective.scale, internal + internal_gain, pairs + pairs_gain, factor)
+        if trial >= best:
+            best, internal, pairs = trial, internal + internal_gain, pairs + pairs_gain
+            for place in range(count):
+                member.genes[journal.changes[place].node] = journal.changes[place].gene
+        else:
+            for place in range(count - 1, -1, -1):
+                _undo(member, journal.changes[place], journal.moved)
+    return best
+
+
+@jit.helper
+def _make_neighbour(
+    objective: Objective, member: Member, key: np.uint64, neighbourhood: Neighbourhood, journal: Journal
+) -> tuple[int, Any, Any]:
+    """Relink some nodes. Returns the number of changes, and the gains in internal weight and in pair terms."""
+    count = moved = internal_gain = pairs_gain = 0
+    for pick in range(len(neighbourhood.change_bounds)):
+        if high(key) < neighbourhood.change_bounds[pick]:
+            break
+        pick_key = draw(key, pick)
+        node = below(high(pick_key), len(member.links))
+        gene, target = _spin(objective.arcs, neighbourhood.roulette, node, pick_key)
+        if target == member.links[node]:
+            continue
+        change = journal.changes[count]
+        count += 1
+        change.node, change.gene, change.old_link = node, gene, member.links[node]
+        change.old_label, change.new_label = member.labels[node], _label_after(member, node, target)
+        if change.new_label != change.old_label:
+            change.first = moved
+            internal_gain += _move_followers(objective, member, change, journal.moved)
+            moved = change.last
+            pairs_gain -= _pair_terms(objective, member, change)
+            _transfer(member.totals, change, change.old_label, change.new_label)
+            pairs_gain += _pair_terms(objective, member, change)
+        member.links[node] = target
+    return count, internal_gain, pairs_gain
+
+
+@jit.helper
+def _spin(arcs: Arcs, roulette: NDArray[np.uint32], node: Any, key: np.uint64) -> tuple[Any, Any]:
+    """Draw a gene and the neighbour that it picks: a roulette by stochastic acceptance."""
+    start = arcs.offsets[node]
+    degree = arcs.offsets[node + 1] - start
+    if degree == 0:
+        return np.uint32(0), node
+    attempt = 0
+    while True:
+        bits = draw(key, attempt)
+        arc = start + below(high(bits), degree)
+        if roulette.size == 0 or low(bits) <= roulette[arc]:
+            return high(bits), arcs.neighbours[arc]
+        attempt += 1
+
+
+@jit.helper
+def _label_after(member: Member, node: Any, target: Any) -> Any:
+    """The label that `node` will have once it links to `target`."""
+    label = member.labels[target]
+    if label != member.labels[node]:
+        return label
+    while target != node and target != label:
+        target = member.links[target]
+    return target
+
+
+@jit.helper
+def _move_followers(objective: Objective, member: Member, change: Any, queue: NDArray[np.uint32]) -> Any:
+    """Relabel the changed node and all whose links lead to it. Returns the gain in internal weight."""
+    arcs, links, labels = objective.arcs, member.links, member.labels
+    old_label, new_label = change.old_label, change.new_label
+    links[change.node] = queue[change.first] = change.node  # it follows no one, so it is not queued again
+    front, back = np.uint64(change.first), np.uint64(change.first + 1)
+    gain = out_size = in_size = 0
+    while front < back:
+        node = queue[front]
+        front += np.uint64(1)
+        for arc in range(arcs.offsets[node], arcs.offsets[node + 1]):
+            other = arcs.neighbours[arc]
+            label = labels[other]
+            gain += weight_at(arcs.weights, arc) * (np.int64(label == new_label) - np.int64(label == old_label))
+            queue[back] = other
+            back += np.uint64(links[other] == node)
+        labels[node] = new_label
+        out_size += objective.sizes[node, 0]
+        in_size += objective.sizes[node, 1]
+    change.last, change.out_size, change.in_size = back, out_size, in_size
+    return gain
+
+
+@jit.helper
+def _pair_terms(objective: Objective, member: Member, change: Any) -> Any:
+    totals, old, new = member.totals, change.old_label, change.new_label
+    return pair_term(objective.scale, totals[old, 0], totals[old, 1]) + pair_term(
+        objective.scale, totals[new, 0], totals[new, 1]
+    )
+
+
+@jit.helper
+def _transfer(totals: NDArray[np.int64], change: Any, source: Any, target: Any) -> None:
+    totals[source, 0] -= change.out_size
+    totals[source, 1] -= change.in_size
+    totals[target, 0] += change.out_size
+    totals[target, 1] += change.in_size
+
+
+@jit.helper
+def _undo(member: Member, change: Any, moved: NDArray[np.uint32]) -> None:
+    member.links[change.node] = change.old_link
+    if change.new_label != change.old_label:
+        for place in range(np.uint64(change.first), np.uint64(change.last)):
+            member.labels[moved[place]] = change.old_label
+        _transfer(member.totals, change, change.new_label, change.old_label)

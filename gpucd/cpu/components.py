@@ -1,0 +1,113 @@
+"""From genes to links, and connected components. A thread takes one member at a time."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd import jit
+from gpucd.labelling import Row, number_by_first_node
+from gpucd.objective import Arcs, Edges
+from gpucd.rng import below
+from gpucd.workers import Ticket, Workers, claim
+
+Population = NDArray[np.uint32]  # [members, n]
+
+
+@jit.helper
+def express_member(arcs: Arcs, genes: Row, links: Row) -> None:
+    for node in range(len(genes)):
+        start = arcs.offsets[node]
+        degree = arcs.offsets[node + 1] - start
+        links[node] = arcs.neighbours[start + below(genes[node], degree)] if degree else np.uint32(node)
+
+
+@jit.kernel
+def express(ticket: Ticket, arcs: Arcs, genes: Population, links: Population) -> None:
+    for member in claim(ticket, len(genes)):
+        express_member(arcs, genes[member], links[member])
+
+
+@jit.helper
+def find_roots(links: Row, roots: Row, pending: Row) -> None:
+    """Point every node at one node on its component's cycle of links.
+
+    Pointer jumping in place keeps each component connected, and shrinks its cycle until one node points at
+    itself. It takes O(log n) passes on any shape, and unlike a walk it has no branch to mispredict.
+    """
+    n = len(links)
+    for node in range(n):
+        roots[node] = links[node]
+    for node in range(n):
+        roots[node] = roots[roots[node]]
+    count = np.uint64(0)
+    for node in range(n):
+        pending[count] = node
+        count += _jump(roots, node)
+    while count:
+        before, count = count, np.uint64(0)
+        for place in range(before):
+            node = pending[count] = pending[place]
+            count += _jump(roots, node)
+
+
+@jit.helper
+def _jump(roots: Row, node: Any) -> np.uint64:
+    """Move a node's pointer ahead, and return 1 unless it has reached a root."""
+    # Stored at once, or a cycle whose length divides the whole jump would never shrink.
+    second = roots[node] = roots[roots[node]]
+    third = roots[second]
+    fourth = roots[node] = roots[third]
+    return np.uint64(third != fourth)
+
+
+def decode(workers: Workers, links: Population) -> Population:
+    """Label each member's components 0, 1, ... in the order of their first nodes."""
+    labels = np.empty_like(links)
+    members, n = links.shape
+    workers.run(
+        _decode,
+        links,
+        labels,
+        items=members,
+        work=4 * links.size,
+        scratch=lambda: (np.empty(n, np.uint32), np.empty(n, np.uint32)),
+    )
+    return labels
+
+
+@jit.kernel
+def _decode(ticket: Ticket, links: Population, labels: Population, roots: Row, spare: Row) -> None:
+    for member in claim(ticket, len(links)):
+        find_roots(links[member], roots, spare)
+        number_by_first_node(roots, labels[member], spare)
+
+
+def split(workers: Workers, edges: Edges, labels: Population) -> Population:
+    pieces = np.empty_like(labels)
+    work = len(labels) * (labels.shape[1] + 4 * len(edges.tails))
+    workers.run(_split, edges, labels, pieces, items=len(labels), work=work)
+    return pieces
+
+
+@jit.kernel
+def _split(ticket: Ticket, edges: Edges, labels: Population, pieces: Population) -> None:
+    for member in claim(ticket, len(labels)):
+        row, parents = labels[member], pieces[member]
+        for node in range(len(row)):
+            parents[node] = node
+        for edge in range(len(edges.tails)):
+            tail, head = edges.tails[edge], edges.heads[edge]
+            if row[tail] == row[head]:
+                first, second = _find(parents, tail), _find(parents, head)
+                parents[max(first, second)] = min(first, second)
+        for node in range(len(row)):  # parents come before their children, so one pass is enough
+            parents[node] = parents[parents[node]]
+
+
+@jit.helper
+def _find(parents: Row, node: Any) -> Any:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node

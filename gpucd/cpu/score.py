@@ -1,0 +1,102 @@
+"""The objective as two sparse products, each fused with its reduction. A thread takes a tile of members."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd import jit
+from gpucd.backend import Floats
+from gpucd.cpu.components import Population
+from gpucd.cpu.simd import LANES, sum_internal_weights
+from gpucd.labelling import Row
+from gpucd.objective import Edges, Objective, pair_term, quality
+from gpucd.workers import Ticket, Workers, claim
+
+
+class Sums(NamedTuple):
+    """One thread's scratch space for scoring."""
+
+    tile: NDArray[np.uint32]  # [n, LANES]: labels, with the members contiguous
+    internal: NDArray[np.int64]  # [LANES]
+    totals: NDArray[np.int64]  # [n, 2]: one member's out- and in-size of each community
+
+
+def make_sums(n: int) -> Sums:
+    padded = np.empty((n + 1) * LANES, np.uint32)
+    start = -padded.ctypes.data % 64 // 4  # on a cache line, or every node would straddle two
+    tile = padded[start : start + n * LANES].reshape(n, LANES)
+    return Sums(tile, np.empty(LANES, np.int64), np.empty((n, 2), np.int64))
+
+
+def tiling(members: int, threads: int) -> tuple[int, int]:
+    """The members per tile and the number of tiles, so that all threads get as many."""
+    rounds = max(-(-members // (LANES * threads)), 1)
+    width = max(-(-members // (rounds * threads)), 1)
+    return width, -(-members // width)
+
+
+@jit.helper
+def weigh_tile(edges: Edges, labels: Population, sums: Sums) -> None:
+    """The incidence product B L is zero on internal edges: put their weight, per member, in `sums.internal`."""
+    for node in range(labels.shape[1]):
+        for lane in range(len(labels)):
+            sums.tile[node, lane] = labels[lane, node]
+    sum_internal_weights(sums.tile, edges.tails, edges.heads, edges.weights, sums.internal)
+
+
+@jit.helper
+def sum_pairs(objective: Objective, labels: Row, bound: Any, totals: NDArray[np.int64]) -> Any:
+    """Put the one-hot product S^T k for labels below `bound` in `totals`, and return the pair terms' sum."""
+    for label in range(bound):
+        totals[label, 0] = totals[label, 1] = 0
+    for node in range(len(labels)):
+        label, out_size, in_size = labels[node], objective.sizes[node, 0], objective.sizes[node, 1]
+        totals[label, 0] += out_size
+        totals[label, 1] += in_size
+    pairs = 0
+    for label in range(bound):
+        pairs += pair_term(objective.scale, totals[label, 0], totals[label, 1])
+    return pairs
+
+
+def score(workers: Workers, objective: Objective, labels: Population, factors: Floats) -> Floats:
+    members, n = labels.shape
+    qualities = np.empty(members)
+    width, tiles = tiling(members, workers.threads)
+    workers.run(
+        _score,
+        objective,
+        labels,
+        factors,
+        qualities,
+        width,
+        tiles,
+        items=tiles,
+        work=2 * labels.size + 2 * tiles * len(objective.edges.tails),
+        scratch=lambda: (make_sums(n),),
+    )
+    return qualities
+
+
+@jit.kernel
+def _score(
+    ticket: Ticket,
+    objective: Objective,
+    labels: Population,
+    factors: Floats,
+    qualities: Floats,
+    width: int,
+    tiles: int,
+    sums: Sums,
+) -> None:
+    for tile in claim(ticket, tiles):
+        first = tile * width
+        rows = labels[first : first + width]
+        weigh_tile(objective.edges, rows, sums)
+        for lane in range(len(rows)):
+            row, largest = rows[lane], np.uint32(0)
+            for node in range(len(row)):
+                largest = max(largest, row[node])
+            pairs = sum_pairs(objective, row, min(np.int64(largest) + 1, len(row)), sums.totals)
+            qualities[first + lane] = quality(objective.scale, sums.internal[lane], pairs, factors[first + lane])

@@ -1,0 +1,1 @@
+"""The CUDA backend: CuPy arrays, and the raw kernels of cuda_kernels/. Only gpu.py imports CuPy."""

@@ -1,0 +1,70 @@
+"""The one Numba wrapper.
+
+Compiled code allocates nothing: scratch arrays are passed in. That lets it run without Numba's reference
+counts, whose atomic updates on shared arrays would make the threads wait for each other.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, on first use. It releases the GIL, and is cached on disk."""
+    # Numba names its cache files after the function, and misses edits to helpers in other files.
+    function.__qualname__ += f"_{_source_digest()}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # no cache folder is writable
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """Let kernels call a function, inlined. It stays plain Python for everyone else."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def is_loaded(function: Any) -> bool:
+    return bool(function.signatures)
+
+
+@contextmanager
+def compile_notice() -> Iterator[None]:
+    """Explain the pause, once, if the cache turns out to be cold."""
+    with event.install_listener("numba:compile", _CompileListener()):
+        yield
+
+
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        _announce()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("gpucd").warning("gpucd: compiling for this processor; later calls start from a cache")
+
+
+@cache
+def _source_digest() -> str:
+    digest = hashlib.sha256()
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        source = path.read_bytes()
+        if b"gpucd.jit" in source or b"numba" in source:
+            digest.update(source)
+    return digest.hexdigest()[:12]

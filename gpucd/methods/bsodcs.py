@@ -1,0 +1,126 @@
+"""BSODCS, as published.
+
+N. Dakiche, "BSODCS: Bee Swarm Optimization for Detecting Community Structure", WEBIST 2023,
+doi:10.5220/0012209300003584. `Swarm.step` is the body of its Algorithm 1.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from gpucd.backend import Floats, Matrix, Rows, Spans
+from gpucd.errors import check_counts
+from gpucd.methods.locus import LocusState, random_genomes, spans
+from gpucd.methods.pearson import pearson_neighbourhood
+from gpucd.methods.protocol import Batch
+from gpucd.rng import Purpose
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bsodcs:
+    """Settings of the bee paper's method. The defaults are the paper's."""
+
+    name: ClassVar[str] = "bsodcs"
+
+    bees: int = 20  # N
+    flip: int = 5  # a bee starts n / flip genes away from the reference solution
+    limit: int = 3  # the chances that a reference solution gets before a restart
+    iterations: int = 50  # itermax
+    neighbours: int = 100  # tried by each bee in each iteration; 1 is Algorithm 1 to the letter
+
+    def __post_init__(self) -> None:
+        check_counts(self, bees=1, flip=1, limit=0, iterations=1, neighbours=0)
+
+    @property
+    def members(self) -> int:
+        return self.bees
+
+    @property
+    def rows(self) -> int:
+        return self.bees + 1 + LocusState.ROWS
+
+    def start(self, batch: Batch) -> "Swarm":
+        return Swarm(self, batch)
+
+
+def flip_spans(settings: Bsodcs, n: int, runs: int) -> Spans:
+    """The genes that each bee flips (section 3.3).
+
+    The first `flip` bees take every flip-th gene, and the next `flip` take n / flip genes in a row. The
+    remainder take each gene with probability 1 / flip.
+    """
+    flip = settings.flip
+    strategy, k = np.divmod(np.tile(np.arange(settings.bees), runs), flip)
+    spaced, contiguous = strategy == 0, strategy == 1
+    return spans(
+        starts=np.select([spaced, contiguous], [k, k * n // flip], 0),
+        strides=np.where(spaced, flip, 1),
+        stops=np.where(contiguous, (k + 1) * n // flip, n),
+        probabilities=np.where(spaced | contiguous, 1, 1 / flip),
+    )
+
+
+class Swarm(LocusState):
+    """The bees of all runs.
+
+    Algorithm 1 only ever asks the taboo list for its best entry, so `best` stands for the list. A dancer must
+    beat that entry to become the reference solution, which keeps it from repeating any other.
+    """
+
+    def __init__(self, settings: Bsodcs, batch: Batch) -> None:
+        super().__init__(batch)  # GenerateInitialSolution, the taboo list's first entry
+        self.settings = settings
+        self.reference = self.backend.empty(batch.runs)  # RefSolution
+        self.backend.copy_rows(self.reference, self.runs, self.best, self.runs)
+        self.chances = np.full(batch.runs, settings.limit)  # nbChances
+        self.bees = self.backend.empty(batch.runs * settings.bees)
+        self._run_of_bee = np.repeat(self.runs, settings.bees)
+        self._flips = flip_spans(settings, self.problem.objective.n_nodes, batch.runs)
+
+    def step(self, iteration: int) -> None:
+        self.determine_search_space(iteration)
+        dance_table = self.explore_neighbourhoods(iteration)
+        self.select_reference(dance_table, iteration)
+
+    def determine_search_space(self, iteration: int) -> None:
+        """Section 3.3: each bee starts from the reference solution, with some genes flipped."""
+        self.backend.copy_rows(self.bees, np.arange(len(self._run_of_bee)), self.reference, self._run_of_bee)
+        self.backend.redraw(self.bees, self.batch.keys(iteration, Purpose.FLIP, self.settings.bees), self._flips)
+
+    def explore_neighbourhoods(self, iteration: int) -> Floats:
+        """Section 3.4: each bee searches around its start. Returns the dance table, [runs, bees]."""
+        qualities = self.backend.climb(
+            self.bees,
+            self.batch.keys(iteration, Purpose.LOCAL_SEARCH, self.settings.bees),
+            self.batch.factors[self._run_of_bee],
+            self.problem.table(pearson_neighbourhood),
+            self.settings.neighbours,
+        )
+        self.evaluations += self.settings.bees * (1 + self.settings.neighbours)
+        return qualities.reshape(self.batch.runs, self.settings.bees)
+
+    def select_reference(self, dance_table: Floats, iteration: int) -> None:
+        """Section 3.5: follow a dancer that beats the taboo list, else use up a chance, else restart."""
+        dancers = self.runs * self.settings.bees + dance_table.argmax(axis=1)
+        qualities = dance_table.max(axis=1)
+        improved = qualities > self.best_quality
+        exhausted = ~improved & (self.chances == 0)
+        self.chances = np.where(improved | exhausted, self.settings.limit, self.chances - 1)
+        self._adopt(self.runs[improved], self.bees, dancers[improved], qualities[improved])
+        if exhausted.any():
+            self._restart(self.runs[exhausted], iteration)
+
+    def _restart(self, runs: Rows, iteration: int) -> None:
+        keys = self.batch.keys(iteration, Purpose.RESTART)[runs]
+        genes, qualities = random_genomes(self.problem, keys, self.batch.factors[runs])
+        self.evaluations[runs] += 1
+        self._adopt(runs, genes, np.arange(len(runs)), qualities)
+
+    def _adopt(self, runs: Rows, genes: Matrix, rows: Rows, qualities: Floats) -> None:
+        """Make these rows the reference solutions of `runs`, and enter them in the taboo list."""
+        self.backend.copy_rows(self.reference, runs, genes, rows)
+        self.record(runs, genes, rows, qualities)
+
+    def polish(self, labels: Matrix) -> None:
+        """The paper has no closing step."""

@@ -1,0 +1,83 @@
+"""What the search loop gives a method, and what it asks of one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd import rng
+from gpucd.backend import Backend, Floats, Matrix
+from gpucd.objective import Objective
+from gpucd.workers import Workers
+
+Table = TypeVar("Table")
+
+
+class Problem:
+    """What all runs of a call share."""
+
+    def __init__(self, objective: Objective, backend: Backend, workers: Workers) -> None:
+        self.objective = objective
+        self.backend = backend
+        self.workers = workers
+        self._tables: dict[object, Any] = {}
+
+    def table(self, build: Callable[["Problem"], Table]) -> Table:
+        """`build(self)`, worked out on first use. That is within a step, where it can be stopped."""
+        if build not in self._tables:
+            self._tables[build] = build(self)
+        return cast(Table, self._tables[build])
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The runs that are searched side by side. Their members lie in one matrix, run after run."""
+
+    problem: Problem
+    seeds: NDArray[np.uint64]  # [runs]
+    factors: Floats  # [runs]
+
+    @property
+    def runs(self) -> int:
+        return len(self.seeds)
+
+    def keys(self, generation: int, purpose: rng.Purpose, members: int = 1) -> rng.Keys:
+        return rng.member_keys(self.seeds, generation, purpose, members)
+
+
+class State(Protocol):
+    """A batch in mid-search. From its making on, and after a step that was cut short, it has an answer."""
+
+    best_quality: Floats  # [runs]
+    evaluations: NDArray[np.int64]  # [runs]
+
+    def step(self, iteration: int) -> None:
+        """Do one iteration, counted from 0, of every run."""
+
+    def labels(self) -> Matrix:
+        """Each run's best partition so far."""
+
+    def polish(self, labels: Matrix) -> None:
+        """Improve those partitions in place by the method's closing step, if it has one."""
+
+
+class Method(Protocol):
+    """A method's frozen settings."""
+
+    name: ClassVar[str]
+
+    @property
+    def iterations(self) -> int: ...
+
+    @property
+    def members(self) -> int:
+        """The size of one run's population."""
+
+    @property
+    def rows(self) -> int:
+        """The most rows of n genes or labels that one run holds at a time."""
+
+    def start(self, batch: Batch) -> State:
+        """Give every run a first answer, quickly: this cannot be stopped."""

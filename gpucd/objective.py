@@ -1,0 +1,127 @@
+"""The one objective, in integers.
+
+    quality = internal weight / total weight - factor * sum over communities of (out-share * in-share)
+
+A community's share is the sum of its nodes' sizes over the sum of all sizes. With degrees as both sizes and
+the resolution as the factor, this is modularity. Both sums are exact integers, so they do not depend on the
+order of addition, and updating them after a move gives the same bits as computing them again.
+"""
+
+import math
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd.graph import Graph
+from gpucd.jit import helper
+
+_TOTAL_BITS = 61  # fixed-point totals stay below 2^61, which leaves room for rounding and for differences
+
+
+class Edges(NamedTuple):
+    """The signed incidence matrix: each edge between two different nodes, once."""
+
+    tails: NDArray[np.uint32]  # [edges]
+    heads: NDArray[np.uint32]  # [edges]
+    weights: NDArray[np.int64]  # [edges], or empty when every weight is 1
+
+
+class Arcs(NamedTuple):
+    """The same edges in both directions, as sorted adjacency lists."""
+
+    offsets: NDArray[np.uint32]  # [n + 1]
+    neighbours: NDArray[np.uint32]  # [2 * edges]
+    weights: NDArray[np.int64]  # [2 * edges], or empty when every weight is 1
+
+
+class Scale(NamedTuple):
+    """What turns the two integer sums into a quality."""
+
+    loop_weight: int  # loops are internal in every partition
+    total_weight: float
+    pair_unit: float  # a power of two that brings out-size * in-size into fixed point
+    total_pairs: float
+
+
+class Objective(NamedTuple):
+    edges: Edges
+    arcs: Arcs
+    sizes: NDArray[np.int64]  # [n, 2]: out-size and in-size
+    scale: Scale
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (*self.edges, *self.arcs, self.sizes))
+
+    def with_sizes(self, sizes: NDArray[np.int64]) -> "Objective":
+        """The objective on the same edges with other node sizes, [n, 2]."""
+        pairs = math.prod(float(total) for total in sizes.sum(axis=0)) or 1.0
+        unit = math.ldexp(1.0, _TOTAL_BITS - math.frexp(pairs)[1])
+        return self._replace(sizes=sizes, scale=self.scale._replace(pair_unit=unit, total_pairs=pairs * unit))
+
+
+@helper
+def weight_at(weights: NDArray[np.int64], index: Any) -> Any:
+    return weights[index] if weights.size else 1
+
+
+@helper
+def pair_term(scale: Scale, out_size: Any, in_size: Any) -> Any:
+    """One community's out-size * in-size, in fixed point."""
+    return np.int64(np.float64(out_size) * np.float64(in_size) * scale.pair_unit)
+
+
+@helper
+def quality(scale: Scale, internal: Any, pairs: Any, factor: Any) -> Any:
+    """Combine the weight of the internal edges and the sum of the communities' pair terms."""
+    return (internal + scale.loop_weight) / scale.total_weight - factor * (pairs / scale.total_pairs)
+
+
+def row_sums(offsets: NDArray[np.uint32], weights: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each node's total over its arcs, where no weights mean that all are 1."""
+    running = np.concatenate(([0], np.cumsum(weights)))[offsets] if weights.size else offsets
+    return np.diff(running).astype(np.int64)
+
+
+def to_fixed_point(values: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Scale positive values by the largest power of two at which twice their sum fits. None becomes 0."""
+    relative = np.ldexp(values, -math.frexp(values.max(initial=0))[1])  # so that the sum cannot overflow
+    shift = _TOTAL_BITS - math.frexp(2 * relative.sum())[1]
+    return np.maximum(np.rint(np.ldexp(relative, shift)).astype(np.int64), 1)
+
+
+_objectives: WeakKeyDictionary[Graph, Objective] = WeakKeyDictionary()
+
+
+def modularity_objective(graph: Graph) -> Objective:
+    """Modularity on `graph`, built once for as long as the graph lives."""
+    if graph not in _objectives:
+        _objectives[graph] = _build(graph)
+    return _objectives[graph]
+
+
+def _build(graph: Graph) -> Objective:
+    matrix, n = graph.adjacency, graph.n_nodes
+    columns = matrix.indices.astype(np.uint32)
+    rows = np.repeat(np.arange(n, dtype=np.uint32), np.diff(matrix.indptr))
+    all_equal = (matrix.data == matrix.data[:1]).all()
+    weights = np.empty(0, np.int64) if all_equal else to_fixed_point(matrix.data)
+
+    def weights_of(chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
+        return weights[chosen] if weights.size else weights
+
+    upper, is_loop = rows < columns, rows == columns
+    loops = np.zeros(n, np.int64)
+    loops[rows[is_loop]] = weights[is_loop] if weights.size else 1
+    offsets = (matrix.indptr - np.concatenate(([0], np.cumsum(loops > 0)))).astype(np.uint32)
+    arcs = Arcs(offsets, columns[~is_loop], weights_of(~is_loop))
+    degrees = row_sums(offsets, arcs.weights) + 2 * loops
+    sizes = np.column_stack((degrees, degrees))
+    scale = Scale(int(loops.sum()), float(degrees.sum() // 2) or 1.0, 1.0, 1.0)
+    return Objective(Edges(rows[upper], columns[upper], weights_of(upper)), arcs, sizes, scale).with_sizes(sizes)
