@@ -19,7 +19,7 @@ _FORMULA = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
-_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 
 
 def write_labels(stream: TextIO, nodes: Iterable[Hashable], labels: Iterable[SupportsInt]) -> None:
@@ -61,8 +61,10 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     with _reporting(path):
         target = _file_to_replace(path)
         if target is None:
-            # Appending keeps what is already in a file that the shell opened with >>.
-            with Path(path).open("a", encoding="utf-8", newline="") as stream:
+            # Opening a redirected descriptor afresh would lose its position, and writes would overlap.
+            descriptor = _descriptor(path)
+            handle = os.open(path, os.O_WRONLY) if descriptor is None else os.dup(descriptor)
+            with os.fdopen(handle, "w", encoding="utf-8", newline="") as stream:
                 yield stream
             return
         draft = _beside(target)
@@ -87,6 +89,9 @@ def shown(path: str | os.PathLike[str]) -> str:
 def _file_to_replace(path: str | os.PathLike[str]) -> Path | None:
     """The regular file, existing or not, that `path` leads to; None for a device, a pipe or a descriptor."""
     given = Path(path)
+    if (descriptor := _descriptor(path)) is not None:
+        os.fstat(descriptor)  # raises if it is closed
+        return None
     if given.is_dir() or os.fspath(path).endswith(os.sep):
         raise OSError("it is a directory")
     try:
@@ -95,7 +100,13 @@ def _file_to_replace(path: str | os.PathLike[str]) -> Path | None:
         return given.resolve()
     if not os.access(given, os.W_OK):
         raise OSError("it is read-only")
-    return given.resolve() if given.is_file() and not _DESCRIPTOR.fullmatch(str(given)) else None
+    return given.resolve() if given.is_file() else None
+
+
+def _descriptor(path: str | os.PathLike[str]) -> int | None:
+    name = os.fspath(path)
+    found = _DESCRIPTOR.fullmatch(name)
+    return int(found[1]) if found else {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
 
 
 def _beside(target: Path) -> Path:

@@ -100,11 +100,12 @@ def test_a_pipe_is_written_to(tmp_path):
     assert path.is_fifo()
 
 
-def test_a_redirected_descriptor_is_appended_to(tmp_path):
-    with (tmp_path / "log").open("a") as log:
+def test_a_redirected_descriptor_keeps_its_position(tmp_path):
+    with (tmp_path / "log").open("w") as log:
         print("before", file=log, flush=True)
         write(f"/dev/fd/{log.fileno()}", "labels\n")
-    assert (tmp_path / "log").read_text() == "before\nlabels\n"
+        print("after", file=log)
+    assert (tmp_path / "log").read_text() == "before\nlabels\nafter\n"
 
 
 def test_check_writable(tmp_path):
