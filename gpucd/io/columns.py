@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from gpucd.io.text import ask, quoted
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")  # only what int() gives back as it was typed
-_WHOLE = re.compile(r"(-?[0-9]+)(\.0+)?")
+_WHOLE = re.compile(r"-?\d{1,99}(\.0+|(\.\d+)?[eE]\+?\d\d?)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -42,11 +43,10 @@ def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int
 
 def _check_names(names: list[str], codes: NDArray[np.intp]) -> None:
     # Two spellings of one name would split a node in two, and nothing in the output would show why.
-    # Among whole numbers, 7.0 is what a table library makes of 7 in a column that once had a gap.
-    whole = all(map(_WHOLE.fullmatch, names))
+    plain = _plain_number if all(map(_WHOLE.fullmatch, names)) else _plain_text
     spellings: dict[str, str] = {}
     for code, name in enumerate(names):
-        twin = spellings.setdefault(name.split(".")[0] if whole else unicodedata.normalize("NFC", name), name)
+        twin = spellings.setdefault(plain(name), name)
         if not name:
             cause = "an edge needs two nodes, and this row lacks one"
         elif "\n" in name:
@@ -56,6 +56,18 @@ def _check_names(names: list[str], codes: NDArray[np.intp]) -> None:
         else:
             continue
         raise RowError((codes == code).any(axis=1).argmax(), cause)
+
+
+def _plain_number(name: str) -> str:
+    """7.0 and 7E+00 are what spreadsheets make of 7, but 007 is typed on purpose."""
+    if name.isascii() and name.lstrip("-").isdigit():
+        return name
+    return f"{Decimal(name).normalize():f}"
+
+
+def _plain_text(name: str) -> str:
+    """What the eye sees: accents composed, and every space an ordinary one."""
+    return name if name.isascii() else re.sub(r"\s", " ", unicodedata.normalize("NFC", name))
 
 
 def parse_weights(column: NDArray[Any], separator: str) -> NDArray[np.float64]:

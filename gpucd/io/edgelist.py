@@ -37,6 +37,7 @@ def read_edge_list(text: bytes, *, weight: str | None, header: bool | None, decl
     lookalikes.refuse_labelled_matrix(rows)
     layout = find_layout(rows, weight=weight, header=header)
     lookalikes.refuse_arrows(rows[layout.skip :])
+    lookalikes.refuse_units(rows[layout.skip :], layout)
     if not (declared or konect or layout.names):
         lookalikes.refuse_bare_matrix(rows, layout.width)
     try:
@@ -58,7 +59,7 @@ def _read_edges(
 ) -> tuple[Sequence[Hashable], NDArray[np.int32], NDArray[np.float64] | None]:
     """The sorted nodes, the positions [edges, 2] of each edge's ends among them, and the weights [edges]."""
     # Integers parse several times faster than text, but the parser would make one node of 007, +7 and 7.
-    integers = all(name.lstrip("-").isdigit() for row in sample for name in _names(row, layout))
+    integers = all(name.lstrip("-").isdigit() for row in sample for name in layout.nodes_in(row))
     signed = (b"+" in table.text or b"-" in table.text) and _SIGN.search(table.text)
     integers = integers and not signed and not _LEADING_ZERO.search(table.text)
     frame = _parse(table, layout, sample, as_text=not integers)
@@ -69,10 +70,6 @@ def _read_edges(
     if layout.weight is None:
         return nodes, ends, None
     return nodes, ends, parse_weights(frame[layout.weight].to_numpy(), table.separator)
-
-
-def _names(row: Row, layout: Layout) -> list[str]:
-    return [row.fields[end] for end in layout.ends if end < len(row.fields)]
 
 
 def _parse(table: Table, layout: Layout, sample: list[Row], *, as_text: bool) -> pd.DataFrame:

@@ -15,6 +15,9 @@ _SOURCE = re.compile(r"(source|from|src|sender|origin)(node)?(id|name)?")
 _TARGET = re.compile(r"(target|to|dst|tgt|dest|destination|receiver|recipient)(node)?(id|name)?")
 _WEIGHT = re.compile(r"(edge)?weights?|wt?")
 _PERHAPS_WEIGHT = re.compile(r".*weight.*|wt?|value|count|strength|score|freq|frequency|similarity")
+_NODE_TABLE = re.compile(r"(node|id) (community|label|name|target)")
+# Only these: BRCA1 and BRCA2 are nodes.
+_STEM = re.compile(r"(node|vertex|v|user|person|author|character|gene|protein|item|word)?(id|name)?")
 _ABSENT = ("", "na", "n/a", "nan", "null", "none")
 
 
@@ -26,19 +29,24 @@ class Layout:
     ends: tuple[int, int]
     weight: int | None
 
+    def nodes_in(self, row: Row) -> list[str]:
+        return [row.fields[end] for end in self.ends if end < len(row.fields)]
+
 
 def find_layout(rows: list[Row], *, weight: str | None, header: bool | None) -> Layout:
     position = None if header is False else _find_header(rows, certain=header is True)
     if position is None:
         if weight not in (None, "weight"):
             raise InputError(f"the file has no header, so no column is named {weight!r}")
-        width = max(len(rows[0].fields), 2)
+        width = len(rows[0].fields)
+        if width < 2:
+            raise at_line(rows[0].line, "an edge needs two nodes; if this row is a title, put # before it")
         return Layout(0, [], width, (0, 1), 2 if width > 2 and weight is not None else None)
     row, edges = rows[position], rows[position + 1 :]
     if not edges:
         raise at_line(row.line, "the file holds a header and no edges")
     names = [_key(name) for name in row.fields]
-    if header is None and names[0] in ("node", "id") and names[1] in ("community", "label", "name"):
+    if header is None and _NODE_TABLE.fullmatch(" ".join(names[:2])) and not _named_ends(names):
         raise unsupported("a table of nodes")
     column = None if weight is None else _find_weight(row, names, weight)
     ends = _known_ends(names) or _other_ends(row, names, column, certain=header is True)
@@ -110,13 +118,17 @@ def _numbered_ends(names: list[str]) -> tuple[int, int] | None:
     """The first pair of columns like id_1 and id_2, or geneA and geneB; a longer series heads a matrix."""
     for (left, one), (right, other) in combinations(enumerate(names[:20]), 2):
         stem = one[:-1]
-        if stem and (one, other) in ((stem + "1", stem + "2"), (stem + "a", stem + "b")):
+        if (
+            stem
+            and _STEM.fullmatch(stem)
+            and (one, other) in ((stem + "1", stem + "2"), (stem + "a", stem + "b"))
+        ):
             return None if stem + "3" in names or stem + "c" in names else (left, right)
     return None
 
 
 def _other_ends(row: Row, names: list[str], weight: int | None, *, certain: bool) -> tuple[int, int]:
-    if len(names) == 2:
+    if len(names) == 2 and "weight" not in names:
         return 0, 1
     # A column without a name is the index that pandas and R write.
     free = [at for at, name in enumerate(row.fields) if name and at != weight]

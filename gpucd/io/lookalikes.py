@@ -15,7 +15,7 @@ from gpucd.io.text import ask, at_line, line_of, quoted
 
 DIRECTED = "directed graphs are not supported"
 # Headers that have the shape of the names below them
-_STOCK_HEADER = re.compile(r"u v|i j|x y|(\D{2,})1 (?:\1)2", re.IGNORECASE)
+_STOCK_HEADER = re.compile(r"u v|i j|(\D{2,})1 (?:\1)2", re.IGNORECASE)
 
 
 def check_konect(text: bytes) -> bool:
@@ -65,6 +65,13 @@ def refuse_arrows(edges: list[Row]) -> None:
         raise at_line(edges[0].line, cause)
 
 
+def refuse_units(edges: list[Row], layout: Layout) -> None:
+    """Refuse words between a header and numbered nodes, such as a row of units."""
+    first, *others = ([bool(NUMBER.fullmatch(name)) for name in layout.nodes_in(row)] for row in edges)
+    if layout.names and first == [False, False] and len(others) > 2 and all(map(all, others)):
+        raise at_line(edges[0].line, "this looks like a second row of the header: put # before it")
+
+
 def refuse_tags(text: bytes, table: Table, layout: Layout, rows: list[Row]) -> None:
     """Among named nodes, refuse a comment that has the shape of an edge, as `#python,#java` has."""
     header_line = rows[layout.skip - 1].line if layout.skip else 0
@@ -82,7 +89,7 @@ def refuse_tags(text: bytes, table: Table, layout: Layout, rows: list[Row]) -> N
 def refuse_repeated_header(
     header: Row, layout: Layout, nodes: Sequence[Hashable], ends: NDArray[np.int32]
 ) -> None:
-    names = [header.fields[end] for end in layout.ends]
+    names = layout.nodes_in(header)
     if all(name in nodes for name in names):
         repeats = (ends == [nodes.index(name) for name in names]).all(axis=1)
         if repeats.any():
@@ -93,7 +100,7 @@ def check_first_row(rows: list[Row], nodes: Sequence[Hashable], ends: NDArray[np
     """Refuse a first row that was read as an edge, but could as well describe the rows below it."""
     first = rows[0]
     is_doubtful = _STOCK_HEADER.fullmatch(" ".join(first.fields)) or not is_like_data(first, rows[1:])
-    if is_doubtful and len(ends) > 1 and not np.isin(ends[1:], ends[0]).any():
+    if is_doubtful and not np.isin(ends[1:], ends[0]).any():
         raise _unclear(first, "a header")
     if len(ends) > 3 and first.fields[-1] == str(len(ends) - 1) and len(set(first.fields[:-1])) == 1:
         below = np.flatnonzero(np.bincount(ends[1:].ravel()))

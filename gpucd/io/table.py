@@ -22,7 +22,7 @@ _WORDS_AND_REMARK = re.compile(rb' *([^\s,;"#%]+ +){2,3}[#%] [^\t,;]*')
 _EMPTY_ROW = re.compile(rb'\n(?=[ \t,;"])(?:[ \t,;]|"")++(?=\n)')
 _EXCEL_HINT = re.compile(rb"sep=.\n")
 _SPACES_AND_DECIMAL_COMMA = re.compile(r"[^\s,;]+ +[^\s,;]+ +\d+,\d+\s*")
-_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}$", re.MULTILINE)
+_ATTRIBUTES = re.compile(rb"(?<=\S) +\{(?:'.*)?\}$", re.MULTILINE)
 
 
 class Row(NamedTuple):
