@@ -16,9 +16,21 @@ struct Pick {
     u32 node, gene, target;
 };
 
-// A random node, and a neighbour of it by a roulette with stochastic acceptance.
-__device__ inline Pick spin(const Climber& climber, const u32* roulette, u64 key, u32 n) {
-    const u32 node = below(high(key), n);
+// A stride that reaches every node before it repeats one.
+__device__ inline u32 tour_stride(u64 key, u32 n) {
+    for (u32 stride = below(low(key), n);; ++stride) {
+        u32 divisor = n;
+        for (u32 rest = stride; rest;) {
+            const u32 next = divisor % rest;
+            divisor = rest;
+            rest = next;
+        }
+        if (divisor <= 1) return stride;
+    }
+}
+
+// Draw a gene for node, and the neighbour that it picks: a roulette by stochastic acceptance.
+__device__ inline Pick spin(const Climber& climber, const u32* roulette, u32 node, u64 key) {
     const u32 start = climber.offsets[node], degree = climber.offsets[node + 1] - start;
     if (degree == 0) return {node, 0, node};
     for (u64 attempt = 0;; ++attempt) {
@@ -94,8 +106,7 @@ __device__ inline u32 relink(Climber& climber, u32 node, u32 target) {
 // labels, totals and sums come from decoding and scoring, and are kept up to date for the next launch.
 extern "C" __global__ void climb(u32* genes, u32* links, u32* labels, u32* queues, i64* totals, i64* sums,
                                  const u64* __restrict__ keys, const double* __restrict__ factors,
-                                 const i64* __restrict__ change_bounds, i64 most_changes,
-                                 const u32* __restrict__ roulette, i64 first_step, i64 last_step,
+                                 i64 changes, const u32* __restrict__ roulette, i64 first_step, i64 last_step,
                                  const u32* __restrict__ offsets, const u32* __restrict__ neighbours,
                                  const i64* __restrict__ arc_weights, const i64* __restrict__ sizes,
                                  i64 loop_weight, double total_weight, double pair_unit, double total_pairs,
@@ -109,15 +120,17 @@ extern "C" __global__ void climb(u32* genes, u32* links, u32* labels, u32* queue
             return (double)(climber.internal + loop_weight) / total_weight -
                    factors[member] * ((double)climber.pairs / total_pairs);
         };
+        const u64 key = keys[member], start = below(high(key), n), stride = tour_stride(key, n);
         double best = quality();
         for (i64 step = first_step; step < last_step; ++step) {
             // Lane i draws pick i, and remembers the link that it replaced.
-            const u64 key = draw(keys[member], step);
-            const bool picks = lane < most_changes && high(key) >= change_bounds[lane];
-            const Pick mine = picks ? spin(climber, roulette, draw(key, lane), n) : Pick{0, 0, 0};
-            const int count = __popc(__ballot_sync(ALL_LANES, picks));
+            Pick mine = {0, 0, 0};
+            if (lane < changes) {
+                const u64 turn = step * changes + lane;
+                mine = spin(climber, roulette, (start + stride * (turn % n + 1)) % n, draw(key, turn));
+            }
             u32 replaced = 0;
-            for (int pick = 0; pick < count; ++pick) {
+            for (int pick = 0; pick < changes; ++pick) {
                 const u32 node = __shfl_sync(ALL_LANES, mine.node, pick);
                 const u32 old_link = relink(climber, node, __shfl_sync(ALL_LANES, mine.target, pick));
                 if (lane == (u32)pick) replaced = old_link;
@@ -125,12 +138,10 @@ extern "C" __global__ void climb(u32* genes, u32* links, u32* labels, u32* queue
             const double trial = quality();
             if (trial >= best) {
                 best = trial;
-                for (int pick = 0; pick < count; ++pick) {  // in turn, as two picks may be of one node
-                    if (lane == (u32)pick && replaced != mine.target) genes[row + mine.node] = mine.gene;
-                    __syncwarp();
-                }
+                if (replaced != mine.target) genes[row + mine.node] = mine.gene;
+                __syncwarp();
             } else {
-                for (int pick = count - 1; pick >= 0; --pick) {
+                for (int pick = changes - 1; pick >= 0; --pick) {
                     const u32 node = __shfl_sync(ALL_LANES, mine.node, pick);
                     relink(climber, node, __shfl_sync(ALL_LANES, replaced, pick));
                 }

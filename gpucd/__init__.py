@@ -27,7 +27,14 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that `gpucd --help` does not wait for NumPy and Numba.
 _NAMES = {
     "api": ("decode", "detect", "modularity"),
-    "errors": ("DeviceError", "DeviceWarning", "GpucdError", "InputError", "MemoryLimitError", "SettingsError"),
+    "errors": (
+        "DeviceError",
+        "DeviceWarning",
+        "GpucdError",
+        "InputError",
+        "MemoryLimitError",
+        "SettingsError",
+    ),
     "graph": ("Graph",),
     "io": ("read_graph",),
     "methods": ("Bsodcs", "GwoLp"),

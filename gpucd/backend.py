@@ -23,7 +23,7 @@ Matrix: TypeAlias = Any  # a population, on the device
 Rows = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
-MOST_CHANGES = 20  # the genes that one neighbour can change
+MOST_CHANGES = 2  # the genes that one neighbour can change
 
 
 class Spans(NamedTuple):
@@ -36,10 +36,13 @@ class Spans(NamedTuple):
 
 
 class Neighbourhood(NamedTuple):
-    """How a local search makes a neighbour of a genome."""
+    """How a local search makes a neighbour of a genome.
 
-    # int64 [most changes]: one random gene is redrawn for each bound that 32 random bits reach
-    change_bounds: OnDevice
+    Each member goes round its genes, from a random start with a random stride. Any one neighbour is thus as
+    likely to change one gene as another, but no gene gets a second turn before all have had their first.
+    """
+
+    changes: int  # the genes that a neighbour redraws, from 1 to MOST_CHANGES
     # uint32 [arcs]: a drawn neighbour stands if 32 random bits do not pass its entry; empty for even odds
     roulette: OnDevice
 
@@ -93,9 +96,7 @@ class Backend(Protocol):
     def score(self, labels: Matrix, factors: Floats) -> Floats:
         """Each member's quality, at its own factor."""
 
-    def climb(
-        self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int
-    ) -> Floats:
+    def climb(self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int) -> Floats:
         """Make `steps` neighbours of each member in turn, keep those that are no worse, and score the result."""
 
     def propagate(self, labels: Matrix, ballot: Ballot) -> None:

@@ -29,15 +29,14 @@ def _choose_gpu(device: str) -> gpu.Gpu | None:
     named = re.fullmatch(r"auto|cpu|cuda(?::([0-9]+))?", device) if isinstance(device, str) else None
     if not named:
         raise SettingsError(f"device must be 'auto', 'cpu', 'cuda' or a GPU such as 'cuda:1', not {device!r}")
-    if device == "cpu":
+    if device == "cpu" or (device == "auto" and not gpu.is_present()):
         return None
     try:
         return gpu.open_gpu(int(named[1])) if named[1] else gpu.open_first()
     except DeviceError as error:
         if device != "auto":
             raise
-        if gpu.is_present():
-            warnings.warn(f"using the CPU, since {error}", DeviceWarning, stacklevel=5)
+        warnings.warn(f"using the CPU, since {error}", DeviceWarning, stacklevel=5)
         return None
 
 

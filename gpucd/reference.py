@@ -35,9 +35,7 @@ def quality(graph: Graph, labels: ArrayLike, sizes: ArrayLike, factors: ArrayLik
 
     # With S the members' one-hot labels side by side, S^T k gives every community's size.
     columns = (population + n * np.arange(members)[:, None]).T.ravel()
-    one_hot = sparse.csr_array(
-        (np.ones(members * n), columns, members * np.arange(n + 1)), shape=(n, members * n)
-    )
+    one_hot = sparse.csr_array((np.ones(members * n), columns, members * np.arange(n + 1)), shape=(n, members * n))
     node_sizes = np.asarray(sizes, np.float64)
     shares = one_hot.T @ (node_sizes / node_sizes.sum(axis=0))
     expected = (shares[:, 0] * shares[:, 1]).reshape(members, n).sum(axis=1)

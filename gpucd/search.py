@@ -69,9 +69,7 @@ def runs_per_chunk(problem: Problem, method: Method, runs: int, memory_limit: in
 class Search:
     """Takes all runs of a call through a method, a chunk at a time."""
 
-    def __init__(
-        self, problem: Problem, method: Method, runs: int, time_limit: float, callback: Callback
-    ) -> None:
+    def __init__(self, problem: Problem, method: Method, runs: int, time_limit: float, callback: Callback) -> None:
         self._problem = problem
         self._method = method
         self._runs = runs
@@ -105,11 +103,12 @@ class Search:
         # Each chunk gets its share of the time, so that all runs are comparable.
         deadline = self._time_limit * runs.stop / self._runs
         closing_seconds = _CLOSING_SHARE * self._time_limit * batch.runs / self._runs
+        has_edges = self._problem.objective.edges.tails.size > 0  # without, every node stays alone
         state = self._method.start(batch)
         history = [state.best_quality.copy()]
         try:
             with self._stopping_at(deadline):
-                for iteration in range(self._method.iterations):
+                for iteration in range(self._method.iterations if has_edges else 0):
                     state.step(iteration)
                     history.append(state.best_quality.copy())
                     if self._callback(self._progress(state, runs, iteration + 1)):

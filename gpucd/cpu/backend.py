@@ -64,9 +64,7 @@ class CpuBackend:
     def score(self, labels: Matrix, factors: Floats) -> Floats:
         return score.score(self._workers, self._objective, labels, factors)
 
-    def climb(
-        self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int
-    ) -> Floats:
+    def climb(self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int) -> Floats:
         return climb.climb(self._workers, self._objective, genes, keys, factors, neighbourhood, steps)
 
     def propagate(self, labels: Matrix, ballot: Ballot) -> None:

@@ -7,6 +7,7 @@ A community's label is a node on its cycle of links. Nodes that break away close
 relinked node, whose number is therefore free to be their label.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ def climb(
     steps: int,
 ) -> Floats:
     members, n = genes.shape
-    most = max(len(neighbourhood.change_bounds), 1)
+    most = neighbourhood.changes
     width, tiles = tiling(members, workers.threads)
     qualities = np.empty(members)
 
@@ -97,7 +98,15 @@ def _climb(
             row = first + lane
             member = Member(genes[row], links[lane], labels[lane], sums.totals)
             qualities[row] = _climb_member(
-                ticket, objective, member, sums.internal[lane], keys[row], factors[row], neighbourhood, steps, journal
+                ticket,
+                objective,
+                member,
+                sums.internal[lane],
+                keys[row],
+                factors[row],
+                neighbourhood,
+                steps,
+                journal,
             )
 
 
@@ -113,15 +122,27 @@ def _climb_member(
     steps: int,
     journal: Journal,
 ) -> Any:
-    pairs = sum_pairs(objective, member.labels, len(member.labels), member.totals)
+    n = len(member.labels)
+    pairs = sum_pairs(objective, member.labels, n, member.totals)
     best = quality(objective.scale, internal, pairs, factor)
+    node, stride = _tour(key, n)
     for step in range(steps):
         if stopped(ticket):
             break
-        count, internal_gain, pairs_gain = _make_neighbour(objective, member, draw(key, step), neighbourhood, journal)
-        trial = quality(objective.scale, internal + internal_gain, pairs + pairs_gain, factor)
+        count, moved, trial_internal, trial_pairs = 0, 0, internal, pairs
+        for pick in range(neighbourhood.changes):
+            node += stride if node + stride < n else stride - n
+            pick_key = draw(key, step * neighbourhood.changes + pick)
+            gene, target = _spin(objective.arcs, neighbourhood.roulette, np.uint32(node), pick_key)
+            if target != member.links[np.uint32(node)]:
+                change = journal.changes[count]
+                change.node, change.gene, change.first = node, gene, moved
+                internal_gain, pairs_gain = _relink(objective, member, change, target, journal.moved)
+                count, moved = count + 1, change.last
+                trial_internal, trial_pairs = trial_internal + internal_gain, trial_pairs + pairs_gain
+        trial = quality(objective.scale, trial_internal, trial_pairs, factor) if moved else best
         if trial >= best:
-            best, internal, pairs = trial, internal + internal_gain, pairs + pairs_gain
+            best, internal, pairs = trial, trial_internal, trial_pairs
             for place in range(count):
                 member.genes[journal.changes[place].node] = journal.changes[place].gene
         else:
@@ -131,32 +152,28 @@ def _climb_member(
 
 
 @jit.helper
-def _make_neighbour(
-    objective: Objective, member: Member, key: np.uint64, neighbourhood: Neighbourhood, journal: Journal
-) -> tuple[int, Any, Any]:
-    """Relink some nodes. Returns the number of changes, and the gains in internal weight and in pair terms."""
-    count = moved = internal_gain = pairs_gain = 0
-    for pick in range(len(neighbourhood.change_bounds)):
-        if high(key) < neighbourhood.change_bounds[pick]:
-            break
-        pick_key = draw(key, pick)
-        node = below(high(pick_key), len(member.links))
-        gene, target = _spin(objective.arcs, neighbourhood.roulette, node, pick_key)
-        if target == member.links[node]:
-            continue
-        change = journal.changes[count]
-        count += 1
-        change.node, change.gene, change.old_link = node, gene, member.links[node]
-        change.old_label, change.new_label = member.labels[node], _label_after(member, node, target)
-        if change.new_label != change.old_label:
-            change.first = moved
-            internal_gain += _move_followers(objective, member, change, journal.moved)
-            moved = change.last
-            pairs_gain -= _pair_terms(objective, member, change)
-            _transfer(member.totals, change, change.old_label, change.new_label)
-            pairs_gain += _pair_terms(objective, member, change)
-        member.links[node] = target
-    return count, internal_gain, pairs_gain
+def _tour(key: np.uint64, n: int) -> tuple[Any, Any]:
+    """A random start, and a stride that reaches every node before it repeats one."""
+    stride = np.int64(below(low(key), n))
+    while math.gcd(stride, n) > 1:
+        stride += 1
+    return np.int64(below(high(key), n)), stride
+
+
+@jit.helper
+def _relink(objective: Objective, member: Member, change: Any, target: Any, queue: Row) -> tuple[Any, Any]:
+    """Link the changed node to `target`. Returns the gains in internal weight and in pair terms."""
+    node = change.node
+    change.old_link, change.last = member.links[node], change.first
+    change.old_label, change.new_label = member.labels[node], _label_after(member, node, target)
+    internal_gain = pairs_gain = 0
+    if change.new_label != change.old_label:
+        internal_gain = _move_followers(objective, member, change, queue)
+        pairs_before = _pair_terms(objective, member, change)
+        _transfer(member.totals, change, change.old_label, change.new_label)
+        pairs_gain = _pair_terms(objective, member, change) - pairs_before
+    member.links[node] = target
+    return internal_gain, pairs_gain
 
 
 @jit.helper

@@ -118,7 +118,6 @@ class CudaBackend:
         if steps:
             state |= {"genes": genes, "links": links, "labels": labels, "queues": self.empty(members)}
             state |= {"keys": self.upload(keys), "factors": self.upload(factors), **neighbourhood._asdict()}
-            state |= {"most_changes": len(neighbourhood.change_bounds)}
         for first in range(0, steps, _STEPS_PER_LAUNCH):
             if first:
                 self._gpu.device.synchronize()
@@ -129,7 +128,10 @@ class CudaBackend:
     def _sum(self, labels: Matrix) -> dict[str, Any]:
         """Each member's internal weight and pair terms as `sums`, and its communities' sizes as `totals`."""
         members = len(labels)
-        sums, totals = self._cupy.zeros((members, 2), np.int64), self._cupy.zeros((members, self._n, 2), np.int64)
+        sums, totals = (
+            self._cupy.zeros((members, 2), np.int64),
+            self._cupy.zeros((members, self._n, 2), np.int64),
+        )
         over_edges, over_nodes = (members * WARP * -(-count // _SPAN) for count in (self._n_edges, self._n))
         self._launch("sum_internal_weights", over_edges, members, labels=labels, sums=sums)
         self._launch("sum_sizes", over_nodes, members, labels=labels, totals=totals)
@@ -157,5 +159,6 @@ class CudaBackend:
         """The objective, by the names that kernels use. It is uploaded only once the job is known to fit."""
         edges, arcs, sizes, scale = self._objective
         names = "tails", "heads", "edge_weights", "offsets", "neighbours", "arc_weights", "sizes"
-        arrays = dict(zip(names, map(self.upload, (*edges, *arcs, sizes)), strict=True))
+        on_host: tuple[Any, ...] = *edges, *arcs, sizes
+        arrays = dict(zip(names, map(self.upload, on_host), strict=True))
         return {"n": self._n, "n_edges": self._n_edges, "span": _SPAN, **scale._asdict(), **arrays}

@@ -22,9 +22,7 @@ from gpucd.io.text import ask, at_line
 _LEADING_ZERO = re.compile(rb"0(?<![0-9.]0)(?<![eE][-+]0)[0-9]")
 _SIGN = re.compile(rb"\+(?<![eE]\+)|-(?<![eE]-)0")
 # Since 3.1, pandas rounds correctly by default and warns about this option.
-_EXACT_FLOATS: dict[str, Any] = (
-    {"float_precision": "round_trip"} if re.match(r"2\.|3\.0\.", pd.__version__) else {}
-)
+_EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if re.match(r"2\.|3\.0\.", pd.__version__) else {}
 
 
 def read_edge_list(text: bytes, *, weight: str | None, header: bool | None, declared: bool) -> Graph:

@@ -118,11 +118,7 @@ def _numbered_ends(names: list[str]) -> tuple[int, int] | None:
     """The first pair of columns like id_1 and id_2, or geneA and geneB; a longer series heads a matrix."""
     for (left, one), (right, other) in combinations(enumerate(names[:20]), 2):
         stem = one[:-1]
-        if (
-            stem
-            and _STEM.fullmatch(stem)
-            and (one, other) in ((stem + "1", stem + "2"), (stem + "a", stem + "b"))
-        ):
+        if stem and _STEM.fullmatch(stem) and (one, other) in ((stem + "1", stem + "2"), (stem + "a", stem + "b")):
             return None if stem + "3" in names or stem + "c" in names else (left, right)
     return None
 
@@ -158,10 +154,6 @@ def _refuse_unnamed_weights(row: Row, names: list[str], ends: tuple[int, int], e
     """Rather than drop what may be the weights, ask."""
     is_unknown = len(names) == 3 and all(names) and not _known_ends(names)
     for at, value in enumerate(edge.fields[: len(names)]):
-        if (
-            at not in ends
-            and NUMBER.fullmatch(value)
-            and (is_unknown or _PERHAPS_WEIGHT.fullmatch(names[at]))
-        ):
+        if at not in ends and NUMBER.fullmatch(value) and (is_unknown or _PERHAPS_WEIGHT.fullmatch(names[at])):
             options = f"give {ask('weight', 'NAME')} or {ask('weight', None)}"
             raise at_line(row.line, f"the column {quoted(row.fields[at])} may hold weights: {options}")

@@ -26,9 +26,7 @@ def check_konect(text: bytes) -> bool:
     if found[1] == b"asym":
         cause = f"'asym' declares a directed graph, and {DIRECTED}; change it to 'sym' to ignore direction"
     else:
-        cause = (
-            "'bip' declares a bipartite graph, whose columns number different nodes; that is not supported"
-        )
+        cause = "'bip' declares a bipartite graph, whose columns number different nodes; that is not supported"
     raise at_line(line_of(text, found.end()), cause)
 
 
@@ -86,9 +84,7 @@ def refuse_tags(text: bytes, table: Table, layout: Layout, rows: list[Row]) -> N
             )
 
 
-def refuse_repeated_header(
-    header: Row, layout: Layout, nodes: Sequence[Hashable], ends: NDArray[np.int32]
-) -> None:
+def refuse_repeated_header(header: Row, layout: Layout, nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
     names = layout.nodes_in(header)
     if all(name in nodes for name in names):
         repeats = (ends == [nodes.index(name) for name in names]).all(axis=1)

@@ -111,9 +111,7 @@ def _drop_node_weights(
     degrees, spare = np.divmod(lengths - header.leading * filled, header.stride)
     if (wrong := (degrees < 0) | (spare > 0)).any():
         row = int(wrong.argmax())
-        lacking = (
-            "its own size or weights" if degrees[row] < 0 else "a weight, which the header's fmt promises"
-        )
+        lacking = "its own size or weights" if degrees[row] < 0 else "a weight, which the header's fmt promises"
         raise _at_node(text, header, row + 1, f"lacks {lacking}")
     if header.leading and filled.any():
         starts = (np.cumsum(lengths) - lengths)[filled]

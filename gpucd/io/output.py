@@ -122,6 +122,4 @@ def _reporting(path: str | os.PathLike[str]) -> Iterator[None]:
     except FileNotFoundError:
         raise OutputError(f"cannot write {shown(path)}: its directory does not exist") from None
     except (OSError, UnicodeEncodeError) as error:
-        raise OutputError(
-            f"cannot write {shown(path)}: {getattr(error, 'strerror', None) or error}"
-        ) from error
+        raise OutputError(f"cannot write {shown(path)}: {getattr(error, 'strerror', None) or error}") from error

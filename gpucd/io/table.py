@@ -66,9 +66,7 @@ def make_table(text: bytes) -> Table:
     text = _EMPTY_ROW.sub(b"\n", b"\n" + text)[1:]
     sample = _first_lines(text)
     if not sample:
-        raise InputError(
-            "the file holds no edges, only comments (lines that start with # or %) or empty rows"
-        )
+        raise InputError("the file holds no edges, only comments (lines that start with # or %) or empty rows")
     if _ATTRIBUTES.search(sample[0].encode()):
         return Table(_flatten_attributes(text), SPACES, tags)
     return Table(text, _choose_separator(sample), tags)

@@ -5,6 +5,8 @@ from gpucd.methods.bsodcs import Bsodcs
 from gpucd.methods.gwo_lp import GwoLp
 from gpucd.methods.protocol import Method
 
+__all__ = ["METHODS", "Bsodcs", "GwoLp", "resolve"]
+
 METHODS: dict[str, type[Method]] = {Bsodcs.name: Bsodcs, GwoLp.name: GwoLp}
 
 
@@ -12,7 +14,7 @@ def resolve(method: str | Method) -> Method:
     """The settings object for a name, or the object itself."""
     if isinstance(method, str) and method in METHODS:
         return METHODS[method]()
-    if isinstance(method, tuple(METHODS.values())):
+    if not isinstance(method, str) and isinstance(method, tuple(METHODS.values())):
         return method
     names = " or ".join(map(repr, METHODS))
     raise SettingsError(f"method must be {names}, or settings such as Bsodcs(bees=40), not {method!r}")

@@ -5,7 +5,7 @@ Majlesi Journal of Telecommunication Devices 13(1), 2024, doi:10.30486/MJTD.1402
 """
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,7 +95,7 @@ class Pack(LocusState):
         self.backend.cross(self.trials, self.positions, self._keys(iteration, Purpose.CROSSOVER), threshold)
 
     def mutate(self, iteration: int) -> None:
-        probability = min(self.settings.mutations / max(self.problem.objective.n_nodes, 1), 1)
+        probability = min(self.settings.mutations / self.problem.objective.n_nodes, 1)
         redraw_each(self.problem, self.trials, self._keys(iteration, Purpose.MUTATION), probability)
 
     def search_locally(self, iteration: int) -> Floats:
@@ -130,7 +130,7 @@ class Pack(LocusState):
 
 def importance_ballot(problem: Problem) -> Ballot:
     arcs = problem.objective.arcs
-    tables = importance_votes(arcs), *independent_sets(problem.workers, arcs)
+    tables: tuple[Any, ...] = importance_votes(arcs), *independent_sets(problem.workers, arcs)
     return Ballot(*map(problem.backend.upload, tables))
 
 

@@ -21,8 +21,7 @@ def redraw_each(problem: Problem, genes: Matrix, keys: rng.Keys, probability: fl
 
 def one_random_gene(problem: Problem) -> Neighbourhood:
     """A neighbour differs in one gene, which picks any adjacent node with even odds."""
-    upload = problem.backend.upload
-    return Neighbourhood(upload(np.zeros(1, np.int64)), upload(np.empty(0, np.uint32)))
+    return Neighbourhood(1, problem.backend.upload(np.empty(0, np.uint32)))
 
 
 def random_genomes(problem: Problem, keys: rng.Keys, factors: Floats) -> tuple[Matrix, Floats]:

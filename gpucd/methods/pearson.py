@@ -1,25 +1,22 @@
 """The Pearson-based neighbour procedure of the bee paper (section 3.4)."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from gpucd import rng
-from gpucd.backend import MOST_CHANGES, Floats, Neighbourhood
+from gpucd.backend import Floats, Neighbourhood
 from gpucd.methods.protocol import Problem
 from gpucd.objective import Arcs
 from gpucd.structure import common_neighbours
 
-_GENES_PER_NEIGHBOUR = 2  # on average; the paper says only "various entries"
+_GENES_PER_NEIGHBOUR = 2  # the paper says only "various entries"
 
 
 def pearson_neighbourhood(problem: Problem) -> Neighbourhood:
-    """Redraw each gene with probability 2/n, by the roulette. The tables are integers, the same on any device."""
+    """Redraw two genes by the roulette, whose table is of integers so that it is the same on any device."""
     arcs = problem.objective.arcs
-    correlations = correlation(arcs, common_neighbours(problem.workers, arcs))
-    tables = change_bounds(problem.objective.n_nodes), roulette(arcs, correlations)
-    return Neighbourhood(*map(problem.backend.upload, tables))
+    odds = roulette(arcs, correlation(arcs, common_neighbours(problem.workers, arcs)))
+    return Neighbourhood(_GENES_PER_NEIGHBOUR, problem.backend.upload(odds))
 
 
 def correlation(arcs: Arcs, common: NDArray[np.uint32]) -> Floats:
@@ -38,14 +35,3 @@ def roulette(arcs: Arcs, correlations: Floats) -> NDArray[np.uint32]:
     degrees = np.diff(arcs.offsets)
     likeliest = np.maximum.reduceat(heuristic, arcs.offsets[:-1][degrees > 0].astype(np.intp))
     return (rng.threshold(heuristic / np.repeat(likeliest, degrees[degrees > 0])) - 1).astype(np.uint32)
-
-
-def change_bounds(n: int) -> NDArray[np.int64]:
-    """The distribution of the number of picks that redraws each gene with probability 2/n.
-
-    A Poisson number of picks, with repeats allowed, hits every gene independently, and costs no pass over them.
-    """
-    # Below three nodes no gene has a choice.
-    mean = -n * math.log1p(-_GENES_PER_NEIGHBOUR / n) if n > _GENES_PER_NEIGHBOUR else 0.0
-    chances = [math.exp(-mean) * mean**picks / math.factorial(picks) for picks in range(MOST_CHANGES)]
-    return rng.threshold(np.cumsum(chances))

@@ -37,8 +37,6 @@ def edges_of():
 
     def edges(graph):
         upper = sparse.triu(graph.adjacency, format="coo")
-        return {
-            (graph.nodes[i], graph.nodes[j]): w for i, j, w in zip(*upper.coords, upper.data, strict=True)
-        }
+        return {(graph.nodes[i], graph.nodes[j]): w for i, j, w in zip(*upper.coords, upper.data, strict=True)}
 
     return edges

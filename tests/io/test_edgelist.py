@@ -90,9 +90,7 @@ def test_names_come_back_as_typed(read, text, nodes):
 
 
 def test_a_loop_is_stored_once(read, edges_of):
-    assert (
-        edges_of(read("1 1 3\n1 2 5\n")) == edges_of(read("1 1 3\n1 2 5\n2 1 5\n")) == {(1, 1): 3, (1, 2): 5}
-    )
+    assert edges_of(read("1 1 3\n1 2 5\n")) == edges_of(read("1 1 3\n1 2 5\n2 1 5\n")) == {(1, 1): 3, (1, 2): 5}
     assert edges_of(read("1 1\n1 1\n1 2\n")) == {(1, 1): 1, (1, 2): 1}
 
 

@@ -1,0 +1,3 @@
+from gpucd.cli import main
+
+main(prog_name="gpucd")

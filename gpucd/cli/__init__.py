@@ -1,0 +1,44 @@
+"""The `gpucd` command. Its modules import the library only when a subcommand runs, to keep --help quick."""
+
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from gpucd import __version__
+from gpucd.cli.detect import INTERRUPTED, detect
+from gpucd.errors import GpucdError
+
+
+class _Commands(click.Group):
+    """Turns what a user can put right into one line on standard error."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_: click.echo(f"gpucd: warning: {message}", err=True)
+                return super().invoke(ctx)
+        except (GpucdError, MemoryError) as error:
+            click.echo(f"gpucd: error: {str(error) or 'out of memory'}", err=True)
+            sys.exit(2)
+        except KeyboardInterrupt:
+            click.echo("gpucd: interrupted; nothing was written", err=True)
+            sys.exit(INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="gpucd")
+def main() -> None:
+    """Find communities in graphs with swarms of bees and packs of wolves, on the CPU or a GPU."""
+
+
+main.add_command(detect)
+
+
+@main.command()
+def info() -> None:
+    """Say which devices work, and why one does not."""
+    from gpucd.devices import describe
+
+    click.echo("\n".join([f"gpucd {__version__}", *describe()]))

@@ -1,0 +1,115 @@
+"""`gpucd detect`."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import re
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, cast
+
+import click
+
+import gpucd
+from gpucd.cli import report
+from gpucd.errors import SettingsError
+
+if TYPE_CHECKING:
+    from gpucd.methods.protocol import Method
+
+INTERRUPTED = 128 + signal.SIGINT
+
+
+def _size(text: str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", text.strip().upper())
+    if not match:
+        raise ValueError(f"{text!r} is not a size such as 500M or 4G")
+    return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--example", type=click.Choice(["karate"]), help="Use a built-in graph in place of FILE.")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The CSV file for the labels.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON to standard output.")
+@click.option("--method", default="bsodcs", metavar="NAME", help="bsodcs (the default) or gwo-lp.")
+@click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A method's setting, such as bees=40.")
+@click.option("--runs", default=1, show_default=True, help="Independent runs, of which the best is written.")
+@click.option("--seed", default=0, show_default=True, help="Run i uses this seed plus i.")
+@click.option("--resolution", default=1.0, show_default=True, help="Higher values give smaller communities.")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Stop then, with the best so far.")
+@click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N.")
+@click.option("--threads", type=int, help="CPU threads. The default is one for each core.")
+@click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks.")
+@click.option("--format", "file_format", metavar="NAME", help="edgelist or metis, if FILE's suffix does not tell.")
+@click.option("--header/--no-header", default=None, help="Whether an edge list's first row names its columns.")
+@click.option("--weight", default="weight", metavar="COLUMN", help="The column of an edge list that holds weights.")
+@click.option("--unweighted", is_flag=True, help="Ignore edge weights.")
+def detect(
+    file: Path | None,
+    example: str | None,
+    output: Path | None,
+    as_json: bool,
+    method: str,
+    changes: tuple[str, ...],
+    file_format: str | None,
+    header: bool | None,
+    weight: str,
+    unweighted: bool,
+    **options: Any,
+) -> None:
+    """Find the communities of the graph in FILE, an edge list or a METIS file.
+
+    The best run's labels go to --output, or to standard output if neither that nor --json is given. The
+    summary goes to standard error. Ctrl-C stops the search, and writes the best so far.
+    """
+    if (file is None) == (example is None):
+        raise click.UsageError("give either FILE or --example karate")
+    from gpucd.io.output import check_writable, whole_file, write_labels
+
+    settings = _settings(method, changes)
+    if output is not None:
+        check_writable(output, source=file)
+    if file is None:
+        import networkx as nx
+
+        graph = gpucd.Graph(nx.karate_club_graph(), weight=None)
+    else:
+        graph = gpucd.read_graph(file, format=file_format, weight=None if unweighted else weight, header=header)
+    click.echo(report.describe_graph(str(file or example), graph), err=True)
+
+    try:
+        result = gpucd.detect(graph, method=settings, progress=sys.stderr.isatty(), **options)
+    except gpucd.Interrupted as interruption:
+        result = interruption.result
+
+    if output is not None:
+        with whole_file(output) as stream:
+            write_labels(stream, result.nodes, result.labels)
+    elif not as_json:
+        with click.open_file("-", "w", encoding="utf-8") as stdout:
+            write_labels(cast(TextIO, stdout), result.nodes, result.labels)
+            stdout.flush()
+    if as_json:
+        click.echo(json.dumps(report.figures(graph, result)))
+    click.echo(report.summary(result), err=True)
+    if result.stop_reason == "interrupted":
+        sys.exit(INTERRUPTED)
+
+
+def _settings(method: str, changes: tuple[str, ...]) -> Method:
+    from gpucd.methods import resolve
+
+    defaults: Any = resolve(method)
+    known = dataclasses.asdict(defaults)
+    for change in changes:
+        name, _, text = change.partition("=")
+        if name not in known:
+            raise SettingsError(f"{method} has no setting {name!r}; it has {', '.join(known)}")
+        try:
+            known[name] = type(known[name])(text)
+        except ValueError:
+            raise SettingsError(f"{name} takes a value such as {name}={known[name]}, not {text!r}") from None
+    return resolve(dataclasses.replace(defaults, **known))

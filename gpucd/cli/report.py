@@ -1,0 +1,60 @@
+"""A result's figures, for people and as JSON."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gpucd.graph import Graph
+    from gpucd.result import Result
+
+_STOPS = {"iterations": "", "time_limit": ", stopped by the time limit", "interrupted": ", interrupted"}
+
+
+def _count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _deviation(result: Result) -> float:
+    """The sample standard deviation, and 0 for one run."""
+    return float(result.run_modularity.std(ddof=1)) if len(result.run_modularity) > 1 else 0.0
+
+
+def describe_graph(name: str, graph: Graph) -> str:
+    weighted = "weighted" if (graph.adjacency.data != 1).any() else "unweighted"
+    return f"{name}: {_count(graph.n_nodes, 'node')}, {_count(graph.n_edges, 'edge')}, undirected, {weighted}"
+
+
+def summary(result: Result) -> str:
+    runs = len(result.run_modularity)
+    return (
+        f"{result.method.name} on {result.device}: {_count(runs, 'run')}, "
+        f"{_count(result.evaluations, 'evaluation')}, {result.seconds:.2f} s{_STOPS[result.stop_reason]}\n"
+        f"best modularity {result.modularity:.6f}, with {_count(result.n_communities, 'community', 'communities')} "
+        f"(seed {result.run_seeds[result.best_run]})\n"
+        f"mean {result.run_modularity.mean():.6f}, standard deviation {_deviation(result):.6f}, "
+        f"{result.hits:,} of {_count(runs, 'run')} hit the best"
+    )
+
+
+def figures(graph: Graph, result: Result) -> dict[str, object]:
+    return {
+        "nodes": graph.n_nodes,
+        "edges": graph.n_edges,
+        "method": result.method.name,
+        "settings": vars(result.method),
+        "resolution": result.resolution,
+        "device": result.device,
+        "runs": len(result.run_modularity),
+        "modularity": result.modularity,
+        "communities": result.n_communities,
+        "best_run": result.best_run,
+        "mean": float(result.run_modularity.mean()),
+        "standard_deviation": _deviation(result),
+        "hits": result.hits,
+        "evaluations": result.evaluations,
+        "seconds": result.seconds,
+        "stop_reason": result.stop_reason,
+        "run_seeds": result.run_seeds.tolist(),
+        "run_modularity": result.run_modularity.tolist(),
+    }
