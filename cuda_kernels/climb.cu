@@ -6,6 +6,7 @@
 struct Climber {
     const u32 *offsets, *neighbours;
     const i64 *arc_weights, *sizes;
+    i64 to_in_side;  // from an out-size to its in-size, in sizes and totals: 0 if they are one
     double pair_unit;
     u32 *links, *labels, *queue;  // this member's rows
     i64* totals;
@@ -50,14 +51,14 @@ __device__ inline u32 label_after(const Climber& climber, u32 node, u32 target) 
 
 // Add to a community's sizes, and bring the pair terms up to date.
 __device__ inline void grow(Climber& climber, u32 label, i64 out_size, i64 in_size) {
-    i64* total = climber.totals + 2 * (i64)label;
-    const i64 out_before = total[0], in_before = total[1];
+    i64* total = climber.totals + label;
+    const i64 out_before = total[0], in_before = total[climber.to_in_side];
     climber.pairs += pair_term(climber.pair_unit, out_before + out_size, in_before + in_size) -
                      pair_term(climber.pair_unit, out_before, in_before);
     __syncwarp();
     if (this_lane() == 0) {
         total[0] = out_before + out_size;
-        total[1] = in_before + in_size;
+        total[climber.to_in_side] = in_before + in_size;
     }
 }
 
@@ -82,8 +83,8 @@ __device__ inline void move_followers(Climber& climber, u32 first, u32 old_label
             back += __popc(followers);
         }
         if (lane == 0) climber.labels[node] = new_label;
-        out_size += climber.sizes[2 * (i64)node];
-        in_size += climber.sizes[2 * (i64)node + 1];
+        out_size += climber.sizes[node];
+        in_size += climber.sizes[node + climber.to_in_side];
         __syncwarp();
     }
     climber.internal += warp_sum(gain);
@@ -110,12 +111,13 @@ extern "C" __global__ void climb(u32* genes, u32* links, u32* labels, u32* queue
                                  const u32* __restrict__ offsets, const u32* __restrict__ neighbours,
                                  const i64* __restrict__ arc_weights, const i64* __restrict__ sizes,
                                  i64 loop_weight, double total_weight, double pair_unit, double total_pairs,
-                                 i64 members, i64 n) {
+                                 i64 sides, i64 members, i64 n) {
     const u32 lane = this_lane();
     for (i64 member = first_warp(); member < members; member += all_warps()) {
         const i64 row = member * n;
-        Climber climber = {offsets,      neighbours,   arc_weights,      sizes,            pair_unit, links + row,
-                           labels + row, queues + row, totals + 2 * row, sums[2 * member], sums[2 * member + 1]};
+        Climber climber = {offsets, neighbours, arc_weights, sizes, (sides - 1) * n, pair_unit,
+                           links + row, labels + row, queues + row, totals + sides * row,
+                           sums[2 * member], sums[2 * member + 1]};
         const auto quality = [&] {
             return (double)(climber.internal + loop_weight) / total_weight -
                    factors[member] * ((double)climber.pairs / total_pairs);

@@ -2,10 +2,10 @@
 //
 // A warp owns one span of the edges or nodes of one member. Neighbouring warps work on the same member, whose
 // labels therefore stay in the cache. sums is [members, 2], the internal weight and the pair terms, and totals
-// is [members, n, 2], each community's out- and in-size. Both start at zero, and only integers are added.
+// is [members, sides, n], the communities' sizes. Both start at zero, and only integers are added.
 
 struct Span {
-    i64 member, first, last;
+    i64 row, first, last;
 };
 
 __device__ inline i64 spans_in(i64 count, i64 span) { return (count + span - 1) / span; }
@@ -22,46 +22,44 @@ extern "C" __global__ void sum_internal_weights(const u32* __restrict__ labels, 
                                                 i64 members, i64 n) {
     for (i64 item = first_warp(); item < members * spans_in(n_edges, span); item += all_warps()) {
         const Span mine = span_number(item, n_edges, span);
-        const u32* row = labels + mine.member * n;
+        const u32* row = labels + mine.row * n;
         i64 internal = 0;
         for (i64 edge = mine.first + this_lane(); edge < mine.last; edge += WARP) {
             if (row[tails[edge]] == row[heads[edge]]) internal += weight_at(edge_weights, edge);
         }
         internal = warp_sum(internal);
-        if (this_lane() == 0) atomic_add(sums + 2 * mine.member, internal);
+        if (this_lane() == 0) atomic_add(sums + 2 * mine.row, internal);
     }
 }
 
 // The one-hot product S^T k. A lane adds up each stretch of equal labels first, which spares a giant community
 // most of its atomic additions.
 extern "C" __global__ void sum_sizes(const u32* __restrict__ labels, i64* __restrict__ totals,
-                                     const i64* __restrict__ sizes, i64 span, i64 members, i64 n) {
-    for (i64 item = first_warp(); item < members * spans_in(n, span); item += all_warps()) {
-        const Span mine = span_number(item, n, span);
-        const u32* row = labels + mine.member * n;
-        i64 out_size = 0, in_size = 0;
+                                     const i64* __restrict__ sizes, i64 sides, i64 span, i64 members, i64 n) {
+    for (i64 item = first_warp(); item < members * sides * spans_in(n, span); item += all_warps()) {
+        const Span mine = span_number(item, n, span);  // its row is one of totals
+        const u32* row = labels + mine.row / sides * n;
+        const i64* side = sizes + mine.row % sides * n;
+        i64 stretch = 0;
         for (i64 node = mine.first + this_lane(); node < mine.last; node += WARP) {
-            out_size += sizes[2 * node];
-            in_size += sizes[2 * node + 1];
+            stretch += side[node];
             if (node + WARP < mine.last && row[node + WARP] == row[node]) continue;
-            i64* total = totals + 2 * (mine.member * n + row[node]);
-            atomic_add(total, out_size);
-            atomic_add(total + 1, in_size);
-            out_size = in_size = 0;
+            atomic_add(totals + mine.row * n + row[node], stretch);
+            stretch = 0;
         }
     }
 }
 
 extern "C" __global__ void sum_pairs(const i64* __restrict__ totals, i64* __restrict__ sums, double pair_unit,
-                                     i64 span, i64 members, i64 n) {
+                                     i64 sides, i64 span, i64 members, i64 n) {
     for (i64 item = first_warp(); item < members * spans_in(n, span); item += all_warps()) {
         const Span mine = span_number(item, n, span);
-        const i64* row = totals + 2 * mine.member * n;
+        const i64 *out_totals = totals + mine.row * sides * n, *in_totals = out_totals + (sides - 1) * n;
         i64 pairs = 0;
         for (i64 label = mine.first + this_lane(); label < mine.last; label += WARP) {
-            pairs += pair_term(pair_unit, row[2 * label], row[2 * label + 1]);
+            pairs += pair_term(pair_unit, out_totals[label], in_totals[label]);
         }
         pairs = warp_sum(pairs);
-        if (this_lane() == 0) atomic_add(sums + 2 * mine.member + 1, pairs);
+        if (this_lane() == 0) atomic_add(sums + 2 * mine.row + 1, pairs);
     }
 }

@@ -22,26 +22,20 @@ extern "C" __global__ void redraw(u32* __restrict__ genes, const u64* __restrict
     }
 }
 
-extern "C" __global__ void cross(u32* __restrict__ genes, const u32* __restrict__ others,
-                                 const u64* __restrict__ keys, i64 threshold, i64 members, i64 n) {
-    for (i64 cell = first_thread(); cell < members * n; cell += all_threads()) {
-        if (low(draw(keys[cell / n], cell % n)) < threshold) genes[cell] = others[cell];
-    }
-}
-
 // One draw holds a random coefficient in [0, 1) for each of the three leaders.
 __device__ inline double coefficient(u64 bits, int leader) {
     constexpr int BITS = 21;
     return (double)(u32)((bits >> (BITS * leader)) & ((1 << BITS) - 1)) / (1 << BITS);
 }
 
-// The mean of X_L = L - A |C L - X| over the leaders, with A = 2 a r1 - a and C = 2 r2. leaders is [packs, 3].
-extern "C" __global__ void encircle(u32* __restrict__ moved, const u32* __restrict__ genes,
-                                    const i64* __restrict__ leaders, const u64* __restrict__ keys, double a,
-                                    i64 wolves, i64 members, i64 n) {
+// The three stages of Hunt in gpucd/backend.py. leaders is [packs, 3].
+extern "C" __global__ void hunt(u32* __restrict__ moved, const u32* __restrict__ genes,
+                                const i64* __restrict__ leaders, const u64* __restrict__ keys, double a,
+                                i64 crossover, i64 mutation, i64 wolves, i64 members, i64 n) {
     for (i64 cell = first_thread(); cell < members * n; cell += all_threads()) {
         const i64 member = cell / n, node = cell % n, pack = member / wolves;
-        const u64 first = draw(keys[member], 2 * node), second = draw(keys[member], 2 * node + 1);
+        const u64 key = keys[member];
+        const u64 first = draw(key, 3 * node), second = draw(key, 3 * node + 1), third = draw(key, 3 * node + 2);
         const double position = genes[cell];
         double total = 0.0;
         for (int rank = 0; rank < 3; ++rank) {
@@ -49,6 +43,8 @@ extern "C" __global__ void encircle(u32* __restrict__ moved, const u32* __restri
             const double r1 = coefficient(first, rank), r2 = coefficient(second, rank);
             total += leader - (2.0 * a * r1 - a) * fabs(2.0 * r2 * leader - position);
         }
-        moved[cell] = (u32)fmin(fmax(total / 3.0, 0.0), 4294967295.0);
+        const u32 encircled = (u32)fmin(fmax(total / 3.0, 0.0), 4294967295.0);
+        const u32 crossed = high(third) < crossover ? genes[cell] : encircled;
+        moved[cell] = low(third) < mutation ? high(first) : crossed;
     }
 }

@@ -35,6 +35,14 @@ class Spans(NamedTuple):
     thresholds: NDArray[np.int64]  # see rng.threshold
 
 
+class Hunt(NamedTuple):
+    """How a wolf's gene moves: three stages in one pass. The chances are thresholds, see rng.threshold."""
+
+    a: float  # 1. to the mean of X_L = L - A |C L - X| over the leaders, with A = 2 a r1 - a and C = 2 r2
+    crossover: int  # 2. by this chance, back to its old value
+    mutation: int  # 3. by this chance, to a random value
+
+
 class Neighbourhood(NamedTuple):
     """How a local search makes a neighbour of a genome.
 
@@ -78,10 +86,7 @@ class Backend(Protocol):
     def redraw(self, genes: Matrix, keys: Keys, spans: Spans) -> None:
         """Give the genes of each member's span new random values."""
 
-    def cross(self, genes: Matrix, others: Matrix, keys: Keys, threshold: int) -> None:
-        """Uniform crossover: replace each gene, by chance, with the one at its place in `others`."""
-
-    def encircle(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, a: float) -> None:
+    def hunt(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, rule: Hunt) -> None:
         """Write each wolf's next position to `moved`. `leaders` holds three rows for each pack, [packs, 3]."""
 
     def express(self, genes: Matrix) -> Matrix:

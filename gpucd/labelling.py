@@ -10,18 +10,22 @@ from gpucd.workers import Ticket, Workers, claim
 
 Row = NDArray[np.uint32]  # [n]
 
+_UNNUMBERED = 0xFFFFFFFF
+
 
 @jit.helper
 def number_by_first_node(labels: Row, numbered: Row, numbers: Row) -> Any:
     """Write labels 0, 1, ... in the order of the communities' first nodes, and return their count."""
     for label in range(len(labels)):
-        numbers[label] = 0xFFFFFFFF
+        numbers[label] = _UNNUMBERED
     count = np.uint32(0)
     for node in range(len(labels)):
-        number = min(numbers[labels[node]], count)  # a branch here would often be mispredicted
-        numbers[labels[node]] = number
+        label = labels[node]
+        number = numbers[label]
+        if number == _UNNUMBERED:
+            number = numbers[label] = count
+            count = np.uint32(count + 1)
         numbered[node] = number
-        count = np.uint32(count + (number == count))
     return count
 
 

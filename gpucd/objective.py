@@ -48,20 +48,20 @@ class Scale(NamedTuple):
 class Objective(NamedTuple):
     edges: Edges
     arcs: Arcs
-    sizes: NDArray[np.int64]  # [n, 2]: out-size and in-size
+    sizes: NDArray[np.int64]  # [sides, n]: out-sizes first and in-sizes last, in one row if they are the same
     scale: Scale
 
     @property
     def n_nodes(self) -> int:
-        return len(self.sizes)
+        return int(self.sizes.shape[1])
 
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in (*self.edges, *self.arcs, self.sizes))
 
     def with_sizes(self, sizes: NDArray[np.int64]) -> "Objective":
-        """The objective on the same edges with other node sizes, [n, 2]."""
-        pairs = math.prod(float(total) for total in sizes.sum(axis=0)) or 1.0
+        """The objective on the same edges with other node sizes."""
+        pairs = float(sizes[0].sum()) * float(sizes[-1].sum()) or 1.0
         unit = math.ldexp(1.0, _TOTAL_BITS - math.frexp(pairs)[1])
         return self._replace(sizes=sizes, scale=self.scale._replace(pair_unit=unit, total_pairs=pairs * unit))
 
@@ -122,6 +122,6 @@ def _build(graph: Graph) -> Objective:
     offsets = (matrix.indptr - np.concatenate(([0], np.cumsum(loops > 0)))).astype(np.uint32)
     arcs = Arcs(offsets, columns[~is_loop], weights_of(~is_loop))
     degrees = row_sums(offsets, arcs.weights) + 2 * loops
-    sizes = np.column_stack((degrees, degrees))
+    sizes = degrees[None]
     scale = Scale(int(loops.sum()), float(degrees.sum() // 2) or 1.0, 1.0, 1.0)
     return Objective(Edges(rows[upper], columns[upper], weights_of(upper)), arcs, sizes, scale).with_sizes(sizes)

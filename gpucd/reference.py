@@ -21,7 +21,7 @@ def decode(genomes: ArrayLike) -> NDArray[np.int32]:
 
 
 def quality(graph: Graph, labels: ArrayLike, sizes: ArrayLike, factors: ArrayLike) -> NDArray[np.float64]:
-    """The general objective of each row of `labels` (0 to n - 1), for out- and in-sizes of shape [n, 2]."""
+    """The general objective of each row of `labels` (0 to n - 1), for node sizes as in `gpucd.objective`."""
     population = np.asarray(labels, np.int64)
     members, n = population.shape
     if graph.n_edges == 0:
@@ -36,13 +36,13 @@ def quality(graph: Graph, labels: ArrayLike, sizes: ArrayLike, factors: ArrayLik
     # With S the members' one-hot labels side by side, S^T k gives every community's size.
     columns = (population + n * np.arange(members)[:, None]).T.ravel()
     one_hot = sparse.csr_array((np.ones(members * n), columns, members * np.arange(n + 1)), shape=(n, members * n))
-    node_sizes = np.asarray(sizes, np.float64)
+    node_sizes = np.asarray(sizes, np.float64).T
     shares = one_hot.T @ (node_sizes / node_sizes.sum(axis=0))
-    expected = (shares[:, 0] * shares[:, 1]).reshape(members, n).sum(axis=1)
+    expected = (shares[:, 0] * shares[:, -1]).reshape(members, n).sum(axis=1)
     return np.asarray(internal - np.asarray(factors) * expected)
 
 
 def modularity(graph: Graph, labels: ArrayLike, resolution: float = 1.0) -> NDArray[np.float64]:
     """The modularity of each row of `labels` (0 to n - 1)."""
     degrees = graph.adjacency.sum(axis=1) + graph.adjacency.diagonal()
-    return quality(graph, labels, np.column_stack((degrees, degrees)), resolution)
+    return quality(graph, labels, [degrees], resolution)

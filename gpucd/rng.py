@@ -22,9 +22,7 @@ class Purpose(IntEnum):
     FLIP = 1
     LOCAL_SEARCH = 2
     RESTART = 3
-    ENCIRCLE = 4
-    CROSSOVER = 5
-    MUTATION = 6
+    HUNT = 4
 
 
 @helper
@@ -57,10 +55,13 @@ def threshold(probability: Any) -> NDArray[np.int64]:
     return np.asarray(np.rint(np.multiply(probability, 2.0**32)), np.int64)
 
 
-def member_keys(seeds: NDArray[np.uint64], generation: int, purpose: Purpose, members: int) -> Keys:
-    """One stream for each of the `members` of each run, run after run."""
+def member_keys(seeds: NDArray[np.uint64], members: int) -> Keys:
+    """One key for each of the `members` of each run, run after run."""
     # The seed is hashed alone first, or runs with nearby seeds would be related.
-    keys = seeds
-    for counter in (0, generation, int(purpose)):
-        keys = draw(keys, np.array([counter]))
-    return np.ravel(draw(keys[:, None], np.arange(members)))
+    return np.ravel(draw(draw(seeds, np.zeros(1))[:, None], np.arange(members)))
+
+
+def salt(generation: int, purpose: Purpose) -> np.uint64:
+    """What turns a member's key, by exclusive or, into its stream for one use."""
+    with np.errstate(over="ignore"):  # NumPy warns when scalars wrap around
+        return np.uint64(draw(np.uint64(0), generation << 8 | purpose))

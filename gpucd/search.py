@@ -86,7 +86,7 @@ class Search:
         try:
             for first in range(0, self._runs, chunk):
                 runs = slice(first, min(first + chunk, self._runs))
-                self._search(Batch(self._problem, seeds[runs], factors[runs]), runs)
+                self._search(Batch(self._problem, seeds[runs], factors[runs], self._method.members), runs)
                 if self._stop_reason == "callback":
                     break
         except KeyboardInterrupt:

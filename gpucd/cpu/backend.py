@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucd.backend import Ballot, Floats, Matrix, Neighbourhood, Rows, Spans
+from gpucd.backend import Ballot, Floats, Hunt, Matrix, Neighbourhood, Rows, Spans
 from gpucd.cpu import climb, components, propagate, score, vary
 from gpucd.objective import Objective
 from gpucd.rng import Keys
@@ -43,11 +43,8 @@ class CpuBackend:
     def redraw(self, genes: Matrix, keys: Keys, spans: Spans) -> None:
         self._workers.run(vary.redraw, genes, keys, spans, items=len(genes), work=genes.size)
 
-    def cross(self, genes: Matrix, others: Matrix, keys: Keys, threshold: int) -> None:
-        self._workers.run(vary.cross, genes, others, keys, threshold, items=len(genes), work=genes.size)
-
-    def encircle(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, a: float) -> None:
-        self._workers.run(vary.encircle, moved, genes, leaders, keys, a, items=len(genes), work=5 * genes.size)
+    def hunt(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, rule: Hunt) -> None:
+        self._workers.run(vary.hunt, moved, genes, leaders, keys, rule, items=len(genes), work=6 * genes.size)
 
     def express(self, genes: Matrix) -> Matrix:
         links = np.empty_like(genes)

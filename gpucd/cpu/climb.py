@@ -19,7 +19,7 @@ from gpucd.cpu.components import Population, express_member, find_roots
 from gpucd.cpu.score import Sums, make_sums, sum_pairs, tiling, weigh_tile
 from gpucd.cpu.simd import LANES
 from gpucd.labelling import Row
-from gpucd.objective import Arcs, Objective, pair_term, quality, weight_at
+from gpucd.objective import Arcs, Objective, Scale, pair_term, quality, weight_at
 from gpucd.rng import Keys, below, draw, high, low
 from gpucd.workers import Ticket, Workers, claim, stopped
 
@@ -37,7 +37,7 @@ class Member(NamedTuple):
     genes: Row
     links: Row
     labels: Row
-    totals: NDArray[np.int64]  # [n, 2]: each community's out- and in-size
+    totals: NDArray[np.int64]  # [sides, n]: the communities' sizes
 
 
 class Journal(NamedTuple):
@@ -63,7 +63,7 @@ def climb(
 
     def scratch() -> tuple[object, ...]:
         journal = Journal(np.empty(most, _CHANGE), np.empty(most * n + 1, np.uint32))
-        return np.empty((width, n), np.uint32), np.empty((width, n), np.uint32), make_sums(n), journal
+        return np.empty((width, n), np.uint32), np.empty((width, n), np.uint32), make_sums(objective), journal
 
     work = members * (8 * n + 200 * steps) + 2 * tiles * len(objective.edges.tails)
     arguments = objective, genes, keys, factors, neighbourhood, steps, qualities, tiles
@@ -147,7 +147,7 @@ def _climb_member(
                 member.genes[journal.changes[place].node] = journal.changes[place].gene
         else:
             for place in range(count - 1, -1, -1):
-                _undo(member, journal.changes[place], journal.moved)
+                _undo(objective.scale, member, journal.changes[place], journal.moved)
     return best
 
 
@@ -169,9 +169,7 @@ def _relink(objective: Objective, member: Member, change: Any, target: Any, queu
     internal_gain = pairs_gain = 0
     if change.new_label != change.old_label:
         internal_gain = _move_followers(objective, member, change, queue)
-        pairs_before = _pair_terms(objective, member, change)
-        _transfer(member.totals, change, change.old_label, change.new_label)
-        pairs_gain = _pair_terms(objective, member, change) - pairs_before
+        pairs_gain = _transfer(objective.scale, member.totals, change, change.old_label, change.new_label)
     member.links[node] = target
     return internal_gain, pairs_gain
 
@@ -221,32 +219,30 @@ def _move_followers(objective: Objective, member: Member, change: Any, queue: ND
             queue[back] = other
             back += np.uint64(links[other] == node)
         labels[node] = new_label
-        out_size += objective.sizes[node, 0]
-        in_size += objective.sizes[node, 1]
+        out_size += objective.sizes[0, node]
+        in_size += objective.sizes[-1, node]
     change.last, change.out_size, change.in_size = back, out_size, in_size
     return gain
 
 
 @jit.helper
-def _pair_terms(objective: Objective, member: Member, change: Any) -> Any:
-    totals, old, new = member.totals, change.old_label, change.new_label
-    return pair_term(objective.scale, totals[old, 0], totals[old, 1]) + pair_term(
-        objective.scale, totals[new, 0], totals[new, 1]
-    )
+def _transfer(scale: Scale, totals: NDArray[np.int64], change: Any, source: Any, target: Any) -> Any:
+    """Move the changed nodes' sizes between two communities. Returns the gain in pair terms."""
+    gain = _grow(scale, totals, source, -change.out_size, -change.in_size)
+    return gain + _grow(scale, totals, target, change.out_size, change.in_size)
 
 
 @jit.helper
-def _transfer(totals: NDArray[np.int64], change: Any, source: Any, target: Any) -> None:
-    totals[source, 0] -= change.out_size
-    totals[source, 1] -= change.in_size
-    totals[target, 0] += change.out_size
-    totals[target, 1] += change.in_size
+def _grow(scale: Scale, totals: NDArray[np.int64], label: Any, out_size: Any, in_size: Any) -> Any:
+    out_before, in_before = totals[0, label], totals[-1, label]  # both are read first, as they may be one
+    totals[0, label], totals[-1, label] = out_before + out_size, in_before + in_size
+    return pair_term(scale, out_before + out_size, in_before + in_size) - pair_term(scale, out_before, in_before)
 
 
 @jit.helper
-def _undo(member: Member, change: Any, moved: NDArray[np.uint32]) -> None:
+def _undo(scale: Scale, member: Member, change: Any, moved: NDArray[np.uint32]) -> None:
     member.links[change.node] = change.old_link
     if change.new_label != change.old_label:
         for place in range(np.uint64(change.first), np.uint64(change.last)):
             member.labels[moved[place]] = change.old_label
-        _transfer(member.totals, change, change.new_label, change.old_label)
+        _transfer(scale, member.totals, change, change.new_label, change.old_label)

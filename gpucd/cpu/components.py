@@ -33,32 +33,29 @@ def find_roots(links: Row, roots: Row, pending: Row) -> None:
     """Point every node at one node on its component's cycle of links.
 
     Pointer jumping in place keeps each component connected, and shrinks its cycle until one node points at
-    itself. It takes O(log n) passes on any shape, and unlike a walk it has no branch to mispredict.
+    itself. It takes O(log n) passes on any shape, and unlike a walk it has no branch to mispredict. Passes that
+    read what they have just written are slow, so the first ones are kept plain.
     """
     n = len(links)
     for node in range(n):
         roots[node] = links[node]
+    for place in range(n):  # one pass each way settles a chain in either order
+        last = np.uint64(n - 1 - place)
+        roots[last] = roots[roots[last]]
     for node in range(n):
         roots[node] = roots[roots[node]]
     count = np.uint64(0)
     for node in range(n):
+        second = roots[roots[node]]
+        third = roots[node] = roots[second]
         pending[count] = node
-        count += _jump(roots, node)
+        count += np.uint64(second != third)
     while count:
         before, count = count, np.uint64(0)
         for place in range(before):
             node = pending[count] = pending[place]
-            count += _jump(roots, node)
-
-
-@jit.helper
-def _jump(roots: Row, node: Any) -> np.uint64:
-    """Move a node's pointer ahead, and return 1 unless it has reached a root."""
-    # Stored at once, or a cycle whose length divides the whole jump would never shrink.
-    second = roots[node] = roots[roots[node]]
-    third = roots[second]
-    fourth = roots[node] = roots[third]
-    return np.uint64(third != fourth)
+            second = roots[node] = roots[roots[node]]
+            count += np.uint64(second != roots[second])
 
 
 def decode(workers: Workers, links: Population) -> Population:

@@ -19,14 +19,15 @@ class Sums(NamedTuple):
 
     tile: NDArray[np.uint32]  # [n, LANES]: labels, with the members contiguous
     internal: NDArray[np.int64]  # [LANES]
-    totals: NDArray[np.int64]  # [n, 2]: one member's out- and in-size of each community
+    totals: NDArray[np.int64]  # [sides, n]: the sizes of one member's communities
 
 
-def make_sums(n: int) -> Sums:
+def make_sums(objective: Objective) -> Sums:
+    n = objective.n_nodes
     padded = np.empty((n + 1) * LANES, np.uint32)
     start = -padded.ctypes.data % 64 // 4  # on a cache line, or every node would straddle two
     tile = padded[start : start + n * LANES].reshape(n, LANES)
-    return Sums(tile, np.empty(LANES, np.int64), np.empty((n, 2), np.int64))
+    return Sums(tile, np.empty(LANES, np.int64), np.empty_like(objective.sizes))
 
 
 def tiling(members: int, threads: int) -> tuple[int, int]:
@@ -48,20 +49,20 @@ def weigh_tile(edges: Edges, labels: Population, sums: Sums) -> None:
 @jit.helper
 def sum_pairs(objective: Objective, labels: Row, bound: Any, totals: NDArray[np.int64]) -> Any:
     """Put the one-hot product S^T k for labels below `bound` in `totals`, and return the pair terms' sum."""
-    for label in range(bound):
-        totals[label, 0] = totals[label, 1] = 0
-    for node in range(len(labels)):
-        label, out_size, in_size = labels[node], objective.sizes[node, 0], objective.sizes[node, 1]
-        totals[label, 0] += out_size
-        totals[label, 1] += in_size
+    for side in range(len(totals)):
+        sizes, sums = objective.sizes[side], totals[side]
+        for label in range(bound):
+            sums[label] = 0
+        for node in range(len(labels)):
+            sums[labels[node]] += sizes[node]
     pairs = 0
     for label in range(bound):
-        pairs += pair_term(objective.scale, totals[label, 0], totals[label, 1])
+        pairs += pair_term(objective.scale, totals[0, label], totals[-1, label])
     return pairs
 
 
 def score(workers: Workers, objective: Objective, labels: Population, factors: Floats) -> Floats:
-    members, n = labels.shape
+    members = len(labels)
     qualities = np.empty(members)
     width, tiles = tiling(members, workers.threads)
     workers.run(
@@ -74,7 +75,7 @@ def score(workers: Workers, objective: Objective, labels: Population, factors: F
         tiles,
         items=tiles,
         work=2 * labels.size + 2 * tiles * len(objective.edges.tails),
-        scratch=lambda: (make_sums(n),),
+        scratch=lambda: (make_sums(objective),),
     )
     return qualities
 

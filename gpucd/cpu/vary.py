@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd import jit
-from gpucd.backend import Rows, Spans
+from gpucd.backend import Hunt, Rows, Spans
 from gpucd.rng import Keys, draw, high, low
 from gpucd.workers import Ticket, claim
 
@@ -32,29 +32,22 @@ def redraw(ticket: Ticket, genes: Genes, keys: Keys, spans: Spans) -> None:
 
 
 @jit.kernel
-def cross(ticket: Ticket, genes: Genes, others: Genes, keys: Keys, threshold: int) -> None:
-    for member in claim(ticket, len(genes)):
-        row, other, key = genes[member], others[member], keys[member]
-        for node in range(len(row)):
-            own, foreign = row[node], other[node]
-            row[node] = foreign if low(draw(key, node)) < threshold else own
-
-
-@jit.kernel
-def encircle(ticket: Ticket, moved: Genes, genes: Genes, leaders: Rows, keys: Keys, a: float) -> None:
+def hunt(ticket: Ticket, moved: Genes, genes: Genes, leaders: Rows, keys: Keys, rule: Hunt) -> None:
     wolves = len(genes) // len(leaders)
     for member in claim(ticket, len(genes)):
         row, written, key, pack = genes[member], moved[member], keys[member], member // wolves
         alpha, beta, delta = genes[leaders[pack, 0]], genes[leaders[pack, 1]], genes[leaders[pack, 2]]
         for node in range(len(row)):
-            first, second = draw(key, 2 * node), draw(key, 2 * node + 1)
-            position = np.float64(row[node])
+            first, second, third = draw(key, 3 * node), draw(key, 3 * node + 1), draw(key, 3 * node + 2)
+            old = row[node]
             total = (
-                follow(np.float64(alpha[node]), position, a, _coefficient(first, 0), _coefficient(second, 0))
-                + follow(np.float64(beta[node]), position, a, _coefficient(first, 1), _coefficient(second, 1))
-                + follow(np.float64(delta[node]), position, a, _coefficient(first, 2), _coefficient(second, 2))
+                follow(alpha[node], old, rule.a, _coefficient(first, 0), _coefficient(second, 0))
+                + follow(beta[node], old, rule.a, _coefficient(first, 1), _coefficient(second, 1))
+                + follow(delta[node], old, rule.a, _coefficient(first, 2), _coefficient(second, 2))
             )
-            written[node] = np.uint32(min(max(total / 3.0, 0.0), 4294967295.0))
+            encircled = np.uint32(min(max(total / 3.0, 0.0), 4294967295.0))
+            crossed = old if high(third) < rule.crossover else encircled
+            written[node] = high(first) if low(third) < rule.mutation else crossed
 
 
 @jit.helper

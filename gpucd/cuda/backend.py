@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucd.backend import Ballot, Floats, Matrix, Neighbourhood, OnDevice, Rows, Spans
+from gpucd.backend import Ballot, Floats, Hunt, Matrix, Neighbourhood, OnDevice, Rows, Spans
 from gpucd.budget import Budget
 from gpucd.cuda.gpu import Gpu
 from gpucd.cuda.launcher import BLOCK, WARP
@@ -62,12 +62,9 @@ class CudaBackend:
         table = self.upload(np.column_stack(spans))
         self._per_cell("redraw", len(genes), genes=genes, keys=self.upload(keys), spans=table)
 
-    def cross(self, genes: Matrix, others: Matrix, keys: Keys, threshold: int) -> None:
-        self._per_cell("cross", len(genes), genes=genes, others=others, keys=self.upload(keys), threshold=threshold)
-
-    def encircle(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, a: float) -> None:
-        packs = {"leaders": self.upload(leaders), "wolves": len(genes) // len(leaders)}
-        self._per_cell("encircle", len(genes), moved=moved, genes=genes, keys=self.upload(keys), a=a, **packs)
+    def hunt(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, rule: Hunt) -> None:
+        packs = {"leaders": self.upload(leaders), "wolves": len(genes) // len(leaders), **rule._asdict()}
+        self._per_cell("hunt", len(genes), moved=moved, genes=genes, keys=self.upload(keys), **packs)
 
     def express(self, genes: Matrix) -> Matrix:
         links = self.empty(len(genes))
@@ -127,14 +124,14 @@ class CudaBackend:
 
     def _sum(self, labels: Matrix) -> dict[str, Any]:
         """Each member's internal weight and pair terms as `sums`, and its communities' sizes as `totals`."""
-        members = len(labels)
+        members, sides = len(labels), len(self._objective.sizes)
         sums, totals = (
             self._cupy.zeros((members, 2), np.int64),
-            self._cupy.zeros((members, self._n, 2), np.int64),
+            self._cupy.zeros((members, sides, self._n), np.int64),
         )
         over_edges, over_nodes = (members * WARP * -(-count // _SPAN) for count in (self._n_edges, self._n))
         self._launch("sum_internal_weights", over_edges, members, labels=labels, sums=sums)
-        self._launch("sum_sizes", over_nodes, members, labels=labels, totals=totals)
+        self._launch("sum_sizes", sides * over_nodes, members, labels=labels, totals=totals)
         self._launch("sum_pairs", over_nodes, members, totals=totals, sums=sums)
         return {"sums": sums, "totals": totals}
 
@@ -161,4 +158,4 @@ class CudaBackend:
         names = "tails", "heads", "edge_weights", "offsets", "neighbours", "arc_weights", "sizes"
         on_host: tuple[Any, ...] = *edges, *arcs, sizes
         arrays = dict(zip(names, map(self.upload, on_host), strict=True))
-        return {"n": self._n, "n_edges": self._n_edges, "span": _SPAN, **scale._asdict(), **arrays}
+        return {"n": self._n, "n_edges": self._n_edges, "sides": len(sizes), "span": _SPAN, **scale._asdict(), **arrays}

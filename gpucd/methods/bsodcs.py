@@ -86,13 +86,13 @@ class Swarm(LocusState):
     def determine_search_space(self, iteration: int) -> None:
         """Section 3.3: each bee starts from the reference solution, with some genes flipped."""
         self.backend.copy_rows(self.bees, np.arange(len(self._run_of_bee)), self.reference, self._run_of_bee)
-        self.backend.redraw(self.bees, self.batch.keys(iteration, Purpose.FLIP, self.settings.bees), self._flips)
+        self.backend.redraw(self.bees, self.batch.keys(iteration, Purpose.FLIP), self._flips)
 
     def explore_neighbourhoods(self, iteration: int) -> Floats:
         """Section 3.4: each bee searches around its start. Returns the dance table, [runs, bees]."""
         qualities = self.backend.climb(
             self.bees,
-            self.batch.keys(iteration, Purpose.LOCAL_SEARCH, self.settings.bees),
+            self.batch.keys(iteration, Purpose.LOCAL_SEARCH),
             self.batch.factors[self._run_of_bee],
             self.problem.table(pearson_neighbourhood),
             self.settings.neighbours,
@@ -112,7 +112,7 @@ class Swarm(LocusState):
             self._restart(self.runs[exhausted], iteration)
 
     def _restart(self, runs: Rows, iteration: int) -> None:
-        keys = self.batch.keys(iteration, Purpose.RESTART)[runs]
+        keys = self.batch.keys(iteration, Purpose.RESTART)[runs * self.settings.bees]
         genes, qualities = random_genomes(self.problem, keys, self.batch.factors[runs])
         self.evaluations[runs] += 1
         self._adopt(runs, genes, np.arange(len(runs)), qualities)

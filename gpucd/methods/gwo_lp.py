@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd import rng
-from gpucd.backend import Ballot, Floats, Matrix, Rows
+from gpucd.backend import Ballot, Floats, Hunt, Matrix, Rows
 from gpucd.errors import check_counts, check_number
-from gpucd.methods.locus import LocusState, one_random_gene, random_genomes, redraw_each
+from gpucd.methods.locus import LocusState, one_random_gene, random_genomes
 from gpucd.methods.protocol import Batch, Problem
 from gpucd.objective import Arcs, row_sums, to_fixed_point
 from gpucd.rng import Purpose
@@ -54,6 +54,7 @@ class Pack(LocusState):
 
     positions: Matrix  # X
     fitness: Floats  # [runs * wolves]
+    leaders: Rows  # [runs, 3]: alpha, beta and delta
 
     def __init__(self, settings: GwoLp, batch: Batch) -> None:
         super().__init__(batch)
@@ -64,42 +65,38 @@ class Pack(LocusState):
     def step(self, iteration: int) -> None:
         if iteration == 0:
             self.populate()
-        self.encircle(iteration)
-        self.cross(iteration)
-        self.mutate(iteration)
+            self.choose_leaders()
+        self.hunt(iteration)
         self.keep_better(self.search_locally(iteration))
+        self.choose_leaders()
 
     def populate(self) -> None:
         """The first population, built from existing edges."""
-        self.positions, self.fitness = random_genomes(self.problem, self._keys(0, Purpose.START), self._factors)
+        self.positions, self.fitness = random_genomes(self.problem, self.batch.keys(0, Purpose.START), self._factors)
         self.evaluations += self.settings.wolves - 1  # the first wolf is the genome that the run began with
-        self._record_alphas()
 
-    def leaders(self) -> Rows:
-        """The rows of each run's alpha, beta and delta, [runs, 3]. A tie goes to the earlier wolf."""
+    def choose_leaders(self) -> None:
+        """The three fittest wolves of each run. A tie goes to the earlier wolf."""
         fitness = self.fitness.reshape(self.batch.runs, -1).copy()
-        leaders = np.empty((self.batch.runs, 3), np.int64)
+        ranked = np.empty((self.batch.runs, 3), np.int64)
         for rank in range(3):
-            leaders[:, rank] = fitness.argmax(axis=1)
-            fitness[self.runs, leaders[:, rank]] = -np.inf
-        return leaders + self.settings.wolves * self.runs[:, None]
+            ranked[:, rank] = fitness.argmax(axis=1)
+            fitness[self.runs, ranked[:, rank]] = -np.inf
+        self.leaders = ranked + self.settings.wolves * self.runs[:, None]
+        alphas = self.leaders[:, 0]
+        self.record(self.runs, self.positions, alphas, self.fitness[alphas])
 
-    def encircle(self, iteration: int) -> None:
-        """Move to the mean of three points, one drawn around each leader, as a falls from 2 towards 0."""
-        a = 2 * (1 - iteration / self.settings.iterations)
-        keys = self._keys(iteration, Purpose.ENCIRCLE)
-        self.backend.encircle(self.trials, self.positions, self.leaders(), keys, a)
-
-    def cross(self, iteration: int) -> None:
-        threshold = int(rng.threshold(self.settings.crossover))
-        self.backend.cross(self.trials, self.positions, self._keys(iteration, Purpose.CROSSOVER), threshold)
-
-    def mutate(self, iteration: int) -> None:
-        probability = min(self.settings.mutations / self.problem.objective.n_nodes, 1)
-        redraw_each(self.problem, self.trials, self._keys(iteration, Purpose.MUTATION), probability)
+    def hunt(self, iteration: int) -> None:
+        """Encircle the leaders, ever more closely as a falls from 2 towards 0; then crossover and mutation."""
+        rule = Hunt(
+            a=2 * (1 - iteration / self.settings.iterations),
+            crossover=int(rng.threshold(self.settings.crossover)),
+            mutation=int(rng.threshold(min(self.settings.mutations / self.problem.objective.n_nodes, 1))),
+        )
+        self.backend.hunt(self.trials, self.positions, self.leaders, self.batch.keys(iteration, Purpose.HUNT), rule)
 
     def search_locally(self, iteration: int) -> Floats:
-        keys, steps = self._keys(iteration, Purpose.LOCAL_SEARCH), self.settings.local_steps
+        keys, steps = self.batch.keys(iteration, Purpose.LOCAL_SEARCH), self.settings.local_steps
         qualities = self.backend.climb(self.trials, keys, self._factors, self.problem.table(one_random_gene), steps)
         self.evaluations += self.settings.wolves * (1 + steps)
         return qualities
@@ -108,7 +105,6 @@ class Pack(LocusState):
         better = np.flatnonzero(qualities > self.fitness)
         self.backend.copy_rows(self.positions, better, self.trials, better)
         self.fitness[better] = qualities[better]
-        self._record_alphas()
 
     def polish(self, labels: Matrix) -> None:
         """The last label propagation, which is kept only where it raises the quality."""
@@ -119,13 +115,6 @@ class Pack(LocusState):
         better = np.flatnonzero(self.backend.score(trials, self.batch.factors) > self.best_quality)
         self.evaluations += 1
         self.backend.copy_rows(labels, better, trials, better)
-
-    def _record_alphas(self) -> None:
-        alphas = self.leaders()[:, 0]
-        self.record(self.runs, self.positions, alphas, self.fitness[alphas])
-
-    def _keys(self, iteration: int, purpose: Purpose) -> rng.Keys:
-        return self.batch.keys(iteration, purpose, self.settings.wolves)
 
 
 def importance_ballot(problem: Problem) -> Ballot:

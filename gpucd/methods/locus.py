@@ -14,11 +14,6 @@ def spans(starts: ArrayLike, strides: ArrayLike, stops: ArrayLike, probabilities
     return Spans(*(np.array(column, np.int64).ravel() for column in columns))
 
 
-def redraw_each(problem: Problem, genes: Matrix, keys: rng.Keys, probability: float) -> None:
-    """Point each gene, with this probability, at a random neighbour."""
-    problem.backend.redraw(genes, keys, spans(np.zeros(len(keys)), 1, problem.objective.n_nodes, probability))
-
-
 def one_random_gene(problem: Problem) -> Neighbourhood:
     """A neighbour differs in one gene, which picks any adjacent node with even odds."""
     return Neighbourhood(1, problem.backend.upload(np.empty(0, np.uint32)))
@@ -27,7 +22,7 @@ def one_random_gene(problem: Problem) -> Neighbourhood:
 def random_genomes(problem: Problem, keys: rng.Keys, factors: Floats) -> tuple[Matrix, Floats]:
     """Genomes in which every node links to a random neighbour, and their qualities."""
     genes = problem.backend.empty(len(keys))
-    redraw_each(problem, genes, keys, 1.0)
+    problem.backend.redraw(genes, keys, spans(np.zeros(len(keys)), 1, problem.objective.n_nodes, 1.0))
     return genes, problem.backend.climb(genes, keys, factors, problem.table(one_random_gene), steps=0)
 
 
@@ -41,7 +36,7 @@ class LocusState:
         self.problem = batch.problem
         self.backend = batch.problem.backend
         self.runs = np.arange(batch.runs)
-        keys = batch.keys(0, rng.Purpose.START)
+        keys = batch.keys(0, rng.Purpose.START)[self.runs * batch.members]
         self.best, self.best_quality = random_genomes(self.problem, keys, batch.factors)
         self.evaluations = np.ones(batch.runs, np.int64)
 

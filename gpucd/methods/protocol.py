@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Protocol, TypeVar, cast
 
 import numpy as np
@@ -38,13 +39,19 @@ class Batch:
     problem: Problem
     seeds: NDArray[np.uint64]  # [runs]
     factors: Floats  # [runs]
+    members: int  # of each run
 
     @property
     def runs(self) -> int:
         return len(self.seeds)
 
-    def keys(self, generation: int, purpose: rng.Purpose, members: int = 1) -> rng.Keys:
-        return rng.member_keys(self.seeds, generation, purpose, members)
+    def keys(self, generation: int, purpose: rng.Purpose) -> rng.Keys:
+        """A stream for every member. What a run does once, it does with its first member's stream."""
+        return self._member_keys ^ rng.salt(generation, purpose)
+
+    @cached_property
+    def _member_keys(self) -> rng.Keys:
+        return rng.member_keys(self.seeds, self.members)
 
 
 class State(Protocol):

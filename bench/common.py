@@ -1,0 +1,89 @@
+"""The graphs, the timer and the table printer of all benchmarks."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+import gpucd
+
+Answer = TypeVar("Answer")
+
+
+@cache
+def public_graph(name: str) -> gpucd.Graph:
+    """A METIS file of the folder that GPUCD_GRAPHS names, without its weights."""
+    paths = sorted(Path(os.environ.get("GPUCD_GRAPHS", ".")).glob(f"{name}.graph*"))
+    if not paths:
+        raise SystemExit(f"{name}.graph is missing: set GPUCD_GRAPHS to the folder of public graphs")
+    return gpucd.read_graph(paths[0], weight=None)
+
+
+def from_edges(n: int, tails: NDArray[Any], heads: NDArray[Any]) -> gpucd.Graph:
+    one_way = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(n, n))
+    return gpucd.Graph(one_way + one_way.T, weight=None)
+
+
+@cache
+def lfr_graph(n: int) -> gpucd.Graph:
+    """About 10 n edges, from NetworKit: degrees up to 200, communities of 20 to 1,000 nodes, mu 0.3."""
+    import networkit
+
+    networkit.setNumberOfThreads(1)
+    networkit.setSeed(1, False)
+    generator = networkit.generators.LFRGenerator(n)
+    generator.generatePowerlawDegreeSequence(20, 200, -2)
+    generator.generatePowerlawCommunitySizeSequence(20, 1000, -1)
+    generator.setMu(0.3)
+    tails, heads = np.fromiter(generator.generate().iterEdges(), np.dtype((np.int32, 2))).T
+    return from_edges(n, tails, heads)
+
+
+def random_genomes(graph: gpucd.Graph, members: int) -> NDArray[np.int32]:
+    """Every node links to a random neighbour, or to itself if it has none."""
+    adjacency, degrees = graph.adjacency, np.diff(graph.adjacency.indptr)
+    slots = np.random.default_rng(0).integers(np.maximum(degrees, 1), size=(members, graph.n_nodes))
+    neighbours = adjacency.indices.take(adjacency.indptr[:-1] + slots, mode="clip")
+    return np.where(degrees > 0, neighbours, np.arange(graph.n_nodes)).astype(np.int32)
+
+
+def worst_shapes(n: int) -> dict[str, NDArray[np.int32]]:
+    """The genomes that are hardest to decode. Each is one community."""
+    nodes, order = np.arange(n, dtype=np.int32), np.random.default_rng(0).permutation(n)
+    shuffled = np.empty(n, np.int32)
+    shuffled[order] = np.roll(order, -1)
+    return {
+        "chain, upwards": np.minimum(nodes + 1, n - 1),
+        "chain, downwards": np.maximum(nodes - 1, 0),
+        "cycle": (nodes + 1) % n,
+        "cycle, shuffled": shuffled,
+        "star": np.where(nodes == 0, 1, 0).astype(np.int32),
+    }
+
+
+def timed(call: Callable[[], Answer], repeats: int = 5) -> tuple[float, Answer]:
+    """The least seconds that a call takes, and its answer. Compiling falls on the first repeat only."""
+    least = np.inf
+    for _ in range(repeats):
+        start = time.perf_counter()
+        answer = call()
+        least = min(least, time.perf_counter() - start)
+    return least, answer
+
+
+def checked(graph: gpucd.Graph, result: gpucd.Result) -> gpucd.Result:
+    """The result, if its best run's modularity is what the reference gives for its labels."""
+    np.testing.assert_allclose(result.modularity, gpucd.reference.modularity(graph, [result.labels]), atol=1e-10)
+    return result
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print("\n| " + " | ".join(columns) + " |\n|" + " --- |" * len(columns))
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

@@ -1,0 +1,29 @@
+"""The papers' tables: the best of 30 runs, for many disjoint sets of 30 seeds."""
+
+from collections.abc import Iterator
+
+import gpucd
+from bench.common import checked, print_table, public_graph
+
+SETS, RUNS = 20, 30
+BEE_PAPER = {"karate": 0.4198, "dolphins": 0.5285, "football": 0.6043, "polbooks": 0.5265}
+CASES = [
+    ("`bsodcs`", gpucd.Bsodcs(), BEE_PAPER),
+    ("`bsodcs`, `neighbours=1`", gpucd.Bsodcs(neighbours=1), BEE_PAPER),
+    ("`gwo-lp`", gpucd.GwoLp(), {"dolphins": 0.5277}),
+]
+
+
+def rows() -> Iterator[tuple[object, ...]]:
+    for title, method, published in CASES:
+        for name, target in published.items():
+            graph = public_graph(name)
+            values = checked(graph, gpucd.detect(graph, method=method, runs=SETS * RUNS)).run_modularity
+            bests = values.reshape(SETS, RUNS).max(axis=1)
+            spread = f"{bests.min():.4f} to {bests.max():.4f}"
+            sets, runs = (bests.round(4) >= target).sum(), (values.round(4) >= target).mean()
+            yield title, name, target, spread, f"{sets} of {SETS}", f"{runs:.0%}", f"{values.mean():.4f}"
+
+
+def main() -> None:
+    print_table(["method", "graph", "paper", "best of 30", "sets that reach it", "runs that do", "mean run"], rows())
