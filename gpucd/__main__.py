@@ -1,3 +1,3 @@
-from gpucd.cli import main
+from gpucd.cli import run
 
-main(prog_name="gpucd")
+run()

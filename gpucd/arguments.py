@@ -64,6 +64,8 @@ def as_links(genomes: NDArray[Any]) -> NDArray[np.uint32]:
 
 def as_labels(labels: NDArray[Any], n: int) -> NDArray[np.uint32]:
     """[members, n] below n, from labels of either shape and any values."""
+    if labels.size and isinstance(labels.flat[0], set | frozenset):
+        raise InputError("labels must give each node's community, not each community's set of nodes")
     if labels.shape[-1] != n:
         raise InputError(f"the graph has {n:,} nodes, and {labels.shape[-1]:,} labels were given for them")
     indices = _as_indices(labels)
@@ -71,8 +73,6 @@ def as_labels(labels: NDArray[Any], n: int) -> NDArray[np.uint32]:
         return indices
     import pandas as pd
 
-    if labels.dtype.kind == "O" and isinstance(labels.flat[0], set | frozenset):
-        raise InputError("labels must give each node's community, not each community's set of nodes")
     codes = np.array([pd.factorize(row)[0] for row in np.atleast_2d(labels)])
     if codes.min() < 0:
         raise InputError(f"the label of the node at position {np.argwhere(codes < 0)[0, 1]} is missing")

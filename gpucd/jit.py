@@ -62,9 +62,5 @@ def _announce() -> None:
 
 @cache
 def _source_digest() -> str:
-    digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
-        source = path.read_bytes()
-        if b"gpucd.jit" in source or b"numba" in source:
-            digest.update(source)
-    return digest.hexdigest()[:12]
+    paths = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -47,22 +48,23 @@ class Outcome(NamedTuple):
     stop_reason: StopReason
 
 
+def bytes_needed(problem: Problem, method: Method, runs: int) -> int:
+    """The memory for searching `runs` runs side by side."""
+    graph = problem.objective.nbytes + _TABLE_BYTES_PER_ARC * len(problem.objective.arcs.neighbours)
+    population = problem.backend.footprint(runs, method.members, method.rows)
+    return graph + population + _BYTES_PER_MEMBER * runs * method.members
+
+
 def runs_per_chunk(problem: Problem, method: Method, runs: int, memory_limit: int | None) -> int:
     """How many runs to search side by side. Refuses a job that cannot fit."""
-    objective, backend = problem.objective, problem.backend
-    results, available = runs * (4 * objective.n_nodes + 64), psutil.virtual_memory().available
+    results, available = runs * (4 * problem.objective.n_nodes + 64), psutil.virtual_memory().available
     if results > available:
         raise MemoryLimitError(f"the result of {runs:,} runs", results, available)
-    limit = backend.usable_bytes(available - results) if memory_limit is None else memory_limit
-
-    def needed(chunk: int) -> int:
-        graph = objective.nbytes + _TABLE_BYTES_PER_ARC * len(objective.arcs.neighbours)
-        on_host = _BYTES_PER_MEMBER * chunk * method.members
-        return graph + backend.footprint(chunk, method.members, method.rows) + on_host
-
+    limit = problem.backend.usable_bytes(available - results) if memory_limit is None else memory_limit
+    needed = partial(bytes_needed, problem, method)
     most = bisect.bisect_right(range(1, runs + 1), limit, key=needed)
     if most == 0:
-        raise MemoryLimitError(f"one run of {method.name} on {backend.device}", needed(1), limit)
+        raise MemoryLimitError(f"one run of {method.name} on {problem.backend.device}", needed(1), limit)
     return math.ceil(runs / math.ceil(runs / most))  # chunks of even size
 
 

@@ -1,5 +1,6 @@
 """The `gpucd` command. Its modules import the library only when a subcommand runs, to keep --help quick."""
 
+import gc
 import sys
 import warnings
 from typing import Any
@@ -42,3 +43,14 @@ def info() -> None:
     from gpucd.devices import describe
 
     click.echo("\n".join([f"gpucd {__version__}", *describe()]))
+
+
+def run() -> None:
+    """The process's entry point."""
+    # Importing Numba and SciPy makes many objects and no garbage. Looking through them for it, on the way in
+    # and on the way out, would take a third of a small job's time.
+    gc.set_threshold(500_000)
+    try:
+        main(prog_name="gpucd")
+    finally:
+        gc.freeze()

@@ -1,0 +1,134 @@
+import csv
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+
+import networkx as nx
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+import gpucd
+from gpucd.cli import main
+
+ON_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs terminals and signals")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    nx.write_weighted_edgelist(nx.les_miserables_graph(), "novel.txt")
+    return tmp_path
+
+
+def command(line):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+def labels_in(text):
+    header, *rows = csv.reader(text.splitlines())
+    assert header == ["node", "community"]
+    return {node: int(label) for node, label in rows}
+
+
+def test_the_example_prints_labels_and_a_summary():
+    done = command("detect --example karate --runs 3")
+    communities = nx.utils.groups({int(node): label for node, label in labels_in(done.stdout).items()}).values()
+    assert nx.community.modularity(nx.karate_club_graph(), communities, weight=None) == pytest.approx(
+        0.419790, abs=1e-6
+    )
+    assert "best modularity 0.419790, with 4 communities" in done.stderr
+    assert "mean 0.419790, standard deviation 0.000000, 3 of 3 runs hit the best" in done.stderr
+    assert "%" not in done.stderr  # no bar, as this is no terminal
+
+
+@pytest.mark.parametrize(("flag", "weight"), [("", "weight"), ("--unweighted", None)])
+def test_the_command_mirrors_the_library(folder, flag, weight):
+    options = "--method gwo-lp --set wolves=5 --set crossover=0.25 --runs 4 --seed 9 --resolution 1.5 --threads 1"
+    done = command(f"detect novel.txt {options} --device cpu --memory-limit 0.5M {flag} --json -o labels.csv")
+    method = gpucd.GwoLp(wolves=5, crossover=0.25)
+    result = gpucd.detect("novel.txt", method=method, runs=4, seed=9, resolution=1.5, weight=weight)
+    assert labels_in((folder / "labels.csv").read_text()) == dict(zip(result.nodes, result.labels, strict=True))
+    figures = json.loads(done.stdout)
+    assert figures["run_modularity"] == result.run_modularity.tolist()
+    assert figures["standard_deviation"] == np.std(result.run_modularity, ddof=1)
+    assert (figures["nodes"], figures["edges"], figures["run_seeds"]) == (77, 254, [9, 10, 11, 12])
+
+
+def test_the_time_limit():
+    done = command("detect novel.txt --set iterations=1000000000 --time-limit 0.05 --json")
+    assert (done.exit_code, json.loads(done.stdout)["stop_reason"]) == (0, "time_limit")
+
+
+def test_football(graphs, folder):
+    done = CliRunner().invoke(main, ["detect", str(graphs / "football.graph"), "--runs", "30", "-o", "labels.csv"])
+    labels = labels_in((folder / "labels.csv").read_text())
+    assert (done.exit_code, done.stdout, list(labels)) == (0, "", [str(node) for node in range(1, 116)])
+    assert gpucd.modularity(graphs / "football.graph", list(labels.values())) >= 0.6043
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("missing.txt", "missing.txt"),
+        ("novel.txt --method louvain", "'bsodcs' or 'gwo-lp'"),
+        ("novel.txt --set wolves=4", "no setting 'wolves'; it has bees"),
+        ("novel.txt --set bees=many", "such as bees=20"),
+        ("novel.txt --runs 0", "runs must be at least 1"),
+        ("novel.txt --memory-limit 1K", "bytes of memory"),
+        ("novel.txt --device cuda:99", "does not work"),
+        ("novel.txt -o nowhere/labels.csv", "cannot write"),
+        ("novel.txt -o novel.txt", "the input file"),
+        ("novel.txt --memory-limit lots", "such as 500M"),
+        ("novel.txt --example karate", "either FILE or"),
+        ("", "either FILE or"),
+    ],
+)
+def test_errors_are_one_line_and_lose_nothing(folder, line, cause):
+    (folder / "kept.csv").write_text("kept")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    done = command(f"detect -o kept.csv {line}")
+    assert (done.exit_code, done.stdout) == (2, "")
+    assert cause in done.stderr.splitlines()[-1]
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_info():
+    lines = command("info").stdout.splitlines()
+    assert lines[1].startswith("cpu: works")
+    assert lines[2].startswith("cuda")
+
+
+@ON_POSIX
+def test_a_terminal_shows_a_bar_and_ctrl_c_writes_the_best_so_far(folder):
+    import pty
+    import termios
+
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 100))
+    line = "-m gpucd detect novel.txt --set iterations=1000000000 --runs 2 --json -o labels.csv"
+    with subprocess.Popen(
+        [sys.executable, *line.split()],
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    ) as process:
+        shown = b""
+        while b", best 0.5" not in shown and select.select([screen], [], [], 120)[0]:
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+        figures = json.loads(process.communicate(timeout=60)[0])
+    assert b"% |" in shown
+    assert (process.returncode, figures["stop_reason"]) == (130, "interrupted")
+    labels = list(labels_in((folder / "labels.csv").read_text()).values())
+    assert gpucd.modularity("novel.txt", labels) == figures["modularity"] > 0.5
+
+
+def test_string_nodes_do_not_depend_on_the_hash_seed():
+    line = [sys.executable, "-m", "gpucd", "detect", "novel.txt", "--set", "iterations=1"]
+    first, second = (subprocess.check_output(line, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
+    assert first == second
+    assert len(labels_in(first.decode())) == 77

@@ -1,0 +1,59 @@
+"""Small graphs and settings that many tests use."""
+
+import networkx as nx
+import numpy as np
+
+import gpucd
+from gpucd.methods.protocol import Batch
+
+T_EDGES = [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]
+
+# Small enough for kernels that run on the host.
+SMALL = [
+    gpucd.Bsodcs(bees=6, flip=2, limit=1, iterations=4, neighbours=6),
+    gpucd.GwoLp(wolves=6, iterations=4, local_steps=6),
+]
+
+
+def triangles(weight=1):
+    """T: the triangles 0-1-2 and 3-4-5, joined by the edge 2-3. Its optimum is 5/14."""
+    graph = nx.Graph()
+    graph.add_edges_from(T_EDGES, weight=weight)
+    return graph
+
+
+def random_graph(seed, n=24, weights=None):
+    """With a hub, two loops and an isolated node. `weights` is None, "integer" or "float"."""
+    chance = np.random.default_rng(seed)
+    graph = nx.gnm_random_graph(n - 1, 2 * n, seed=seed)
+    graph.add_edges_from((1, node) for node in range(2, n - 1) if chance.random() < 0.7)
+    graph.add_edges_from([(0, 0), (3, 3)])
+    graph.add_node(n - 1)
+    for *_, attributes in graph.edges(data=True) if weights else ():
+        attributes["weight"] = int(chance.integers(1, 9)) if weights == "integer" else chance.lognormal(0, 2)
+    return graph
+
+
+def random_bits(seed, shape, dtype=np.uint32):
+    return np.random.default_rng(seed).integers(np.iinfo(dtype).max, size=shape, dtype=dtype, endpoint=True)
+
+
+def canonical(labels):
+    """Each row's labels as lists, numbered by first node, so that equal partitions are equal."""
+    rows = []
+    for row in np.asarray(labels).tolist():
+        numbers = {}
+        rows.append([numbers.setdefault(label, len(numbers)) for label in row])
+    return rows
+
+
+def genes_for(graph, links):
+    """The genes with which each node of a NetworkX graph links to the given neighbour."""
+    choices = [sorted(set(graph[node]) - {node}) for node in graph]
+    return [
+        int((options.index(link) + 0.5) / len(options) * 2**32) for options, link in zip(choices, links, strict=True)
+    ]
+
+
+def start(problem, method, seeds=(0,)):
+    return method.start(Batch(problem, np.array(seeds, np.uint64), np.ones(len(seeds)), method.members))

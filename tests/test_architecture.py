@@ -1,0 +1,58 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "gpucd"
+
+# A module imports only from the rows above its own, and from its own package.
+ROWS = [
+    {"errors", "jit", "budget"},
+    {"rng", "workers", "graph"},
+    {"objective", "labelling"},
+    {"reference", "structure", "io"},
+    {"backend"},
+    {"cpu", "cuda"},
+    {"methods", "devices"},
+    {"search"},
+    {"result", "arguments"},
+    {"api"},
+    {"cli"},
+    {"__init__", "__main__"},
+]
+ROW_OF = {name: row for row, names in enumerate(ROWS) for name in names}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_imports_go_up_the_rows():
+    for path in PACKAGE.rglob("*.py"):
+        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        used = {name[1] for name in imports(path) if name[0] == "gpucd" and name[1:]} - {own, "__version__"}
+        assert not {name for name in used if ROW_OF[name] >= ROW_OF[own]}, path
+
+
+def test_methods_see_no_backend():
+    for path in (PACKAGE / "methods").glob("*.py"):
+        assert not {part for name in imports(path) for part in name} & {"numba", "cupy", "cpu", "cuda", "jit"}, path
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import gpucd.cli", "numpy scipy numba networkx pandas"),
+        ("import gpucd, scipy.sparse as s; gpucd.detect(s.eye_array(2), device='cpu')", "networkx pandas cupy tqdm"),
+    ],
+)
+def test_libraries_are_imported_only_when_needed(code, unwanted):
+    command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    assert not set(loaded) & set(unwanted.split())

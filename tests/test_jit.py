@@ -1,0 +1,47 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+from numba.core.caching import CacheImpl
+from numba.core.dispatcher import Dispatcher
+
+import gpucd
+from gpucd import jit
+from tests.support import random_graph
+
+
+def test_each_kernel_is_compiled_for_one_signature():
+    """A second one would cost seconds of compiling, and count against a time limit."""
+    for graph in (random_graph(0), random_graph(0, weights="float"), nx.empty_graph(3), nx.path_graph(2)):
+        for method in (gpucd.Bsodcs(bees=np.int8(3), limit=0), gpucd.GwoLp(iterations=3, crossover=1)):
+            for runs in (1, 3):
+                result = gpucd.detect(graph, method=method, runs=runs, resolution=1, device="cpu")
+        gpucd.modularity(graph, gpucd.decode(np.asfortranarray(result.run_labels)))
+    modules = [module for name, module in sys.modules.items() if name.startswith("gpucd.")]
+    kernels = [value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)]
+    assert {kernel.__name__: len(kernel.signatures) for kernel in kernels} == {kernel.__name__: 1 for kernel in kernels}
+    assert len(kernels) > 10
+
+
+def test_a_kernel_works_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr(CacheImpl, "_locator_classes", [])
+    assert jit.kernel(lambda number: number + 1)(1) == 2
+
+
+def test_the_cache_notices_an_edit_to_a_helper_in_another_file(tmp_path):
+    shutil.copytree(Path(gpucd.__file__).parent, tmp_path / "gpucd", ignore=shutil.ignore_patterns("__pycache__"))
+
+    def decode():
+        command = [sys.executable, "-B", "-c", "import gpucd; print(gpucd.decode([0, 1]))"]
+        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
+        return done.stdout.strip(), "compiling" in done.stderr
+
+    assert [decode(), decode()] == [("[0 1]", True), ("[0 1]", False)]
+    helper = tmp_path / "gpucd" / "labelling.py"
+    helper.write_text(helper.read_text().replace("count = np.uint32(0)", "count = np.uint32(5)"))
+    assert decode() == ("[5 6]", True)
