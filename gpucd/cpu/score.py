@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from gpucd import jit
 from gpucd.backend import Floats
 from gpucd.cpu.components import Population
-from gpucd.cpu.simd import LANES, sum_internal_weights
+from gpucd.cpu.simd import LANES, SQUARE, sum_internal_weights, transpose_square
 from gpucd.labelling import Row
 from gpucd.objective import Edges, Objective, pair_term, quality
 from gpucd.workers import Ticket, Workers, claim
@@ -40,8 +40,13 @@ def tiling(members: int, threads: int) -> tuple[int, int]:
 @jit.helper
 def weigh_tile(edges: Edges, labels: Population, sums: Sums) -> None:
     """The incidence product B L is zero on internal edges: put their weight, per member, in `sums.internal`."""
-    for node in range(labels.shape[1]):
-        for lane in range(len(labels)):
+    lanes, n = labels.shape
+    square_lanes, square_nodes = lanes - lanes % SQUARE, n - n % SQUARE
+    for node in range(0, square_nodes, SQUARE):
+        for lane in range(0, square_lanes, SQUARE):
+            transpose_square(labels, sums.tile, lane, node)
+    for lane in range(lanes):
+        for node in range(square_nodes if lane < square_lanes else 0, n):
             sums.tile[node, lane] = labels[lane, node]
     sum_internal_weights(sums.tile, edges.tails, edges.heads, edges.weights, sums.internal)
 

@@ -114,7 +114,7 @@ def test_a_community_that_propagation_cuts_is_split(make_problem):
 
 @pytest.mark.parametrize("weights", [None, "integer"])
 def test_whole_runs_equal_the_method_in_plain_python(device, weights):
-    graph = nx.relaxed_caveman_graph(5, 6, 0.05, seed=1)
+    graph = nx.relaxed_caveman_graph(5, 12, 0.1, seed=1)
     if weights:
         nx.set_edge_attributes(graph, {edge: 1 + sum(edge) % 3 for edge in graph.edges}, "weight")
     settings = gpucd.GwoLp(wolves=5, iterations=4, local_steps=1)
