@@ -5,6 +5,7 @@ take scalars in compiled code and arrays in NumPy. cuda_kernels/common.cuh holds
 """
 
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,7 @@ def member_keys(seeds: NDArray[np.uint64], members: int) -> Keys:
     return np.ravel(draw(draw(seeds, np.zeros(1))[:, None], np.arange(members)))
 
 
+@lru_cache(maxsize=1024)
 def salt(generation: int, purpose: Purpose) -> np.uint64:
     """What turns a member's key, by exclusive or, into its stream for one use."""
     with np.errstate(over="ignore"):  # NumPy warns when scalars wrap around

@@ -78,6 +78,8 @@ class Workers:
         scratch: Callable[[], tuple[object, ...]] = tuple,
     ) -> None:
         """Call `kernel(ticket, *arguments, *scratch())` on each thread. It claims items until none is left."""
+        if not items:
+            return
         if not jit.is_loaded(kernel):
             with self.budget.paused(), jit.compile_notice():
                 kernel(np.array([0, 1], np.int64), *arguments, *scratch())
@@ -87,10 +89,11 @@ class Workers:
             kernel(ticket, *arguments, *scratch())
             return
         # This thread only waits, since Python handles Ctrl-C here and not inside compiled code.
+        calls = [(ticket, *arguments, *scratch()) for _ in range(min(self.threads, items, work // _WORK_PER_THREAD))]
         jobs = []
         try:
-            for _ in range(min(self.threads, items, work // _WORK_PER_THREAD)):
-                jobs.append(self._pool.submit(kernel, ticket, *arguments, *scratch()))
+            for call in calls:
+                jobs.append(self._pool.submit(kernel, *call))
             while wait(jobs, _POLL_SECONDS).not_done:
                 self.budget.check()
         finally:

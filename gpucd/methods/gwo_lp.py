@@ -61,6 +61,8 @@ class Pack(LocusState):
         self.settings = settings
         self.trials = self.backend.empty(batch.runs * settings.wolves)
         self._factors = np.repeat(batch.factors, settings.wolves)
+        self._crossover = int(rng.threshold(settings.crossover))
+        self._mutation = int(rng.threshold(min(settings.mutations / max(self.problem.objective.n_nodes, 1), 1)))
 
     def step(self, iteration: int) -> None:
         if iteration == 0:
@@ -88,11 +90,7 @@ class Pack(LocusState):
 
     def hunt(self, iteration: int) -> None:
         """Encircle the leaders, ever more closely as a falls from 2 towards 0; then crossover and mutation."""
-        rule = Hunt(
-            a=2 * (1 - iteration / self.settings.iterations),
-            crossover=int(rng.threshold(self.settings.crossover)),
-            mutation=int(rng.threshold(min(self.settings.mutations / self.problem.objective.n_nodes, 1))),
-        )
+        rule = Hunt(2 * (1 - iteration / self.settings.iterations), self._crossover, self._mutation)
         self.backend.hunt(self.trials, self.positions, self.leaders, self.batch.keys(iteration, Purpose.HUNT), rule)
 
     def search_locally(self, iteration: int) -> Floats:
