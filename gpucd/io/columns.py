@@ -14,6 +14,7 @@ from gpucd.io.text import ask, quoted
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")  # only what int() gives back as it was typed
 _WHOLE = re.compile(r"-?\d{1,99}(\.0+|(\.\d+)?[eE]\+?\d\d?)?")
+_PUNCTUATION = "()[]{}:;,"  # as in (1, 2) or 1: 2
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -43,7 +44,7 @@ def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int
 
 def _check_names(names: list[str], codes: NDArray[np.intp]) -> None:
     # Two spellings of one name would split a node in two, and nothing in the output would show why.
-    plain = _plain_number if all(map(_WHOLE.fullmatch, names)) else _plain_text
+    plain = _plain_number if all(_WHOLE.fullmatch(name.strip(_PUNCTUATION)) for name in names) else _plain_text
     spellings: dict[str, str] = {}
     for code, name in enumerate(names):
         twin = spellings.setdefault(plain(name), name)
@@ -60,6 +61,7 @@ def _check_names(names: list[str], codes: NDArray[np.intp]) -> None:
 
 def _plain_number(name: str) -> str:
     """7.0 and 7E+00 are what spreadsheets make of 7, but 007 is typed on purpose."""
+    name = name.strip(_PUNCTUATION)
     if name.isascii() and name.lstrip("-").isdigit():
         return name
     return f"{Decimal(name).normalize():f}"

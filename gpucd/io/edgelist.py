@@ -44,10 +44,12 @@ def read_edge_list(text: bytes, *, weight: str | None, header: bool | None, decl
             lookalikes.refuse_tags(text, table, layout, rows)
             if layout.skip:
                 lookalikes.refuse_repeated_header(rows[layout.skip - 1], layout, nodes, ends)
+            if not declared:
+                lookalikes.refuse_caption(nodes, ends)
     except RowError as error:
         raise at_line(table.row(layout.skip + error.edge).line, str(error)) from None
     if header is None and not layout.skip:
-        lookalikes.check_first_row(rows, nodes, ends)
+        lookalikes.check_first_row(rows, table.separator, nodes, ends)
     check_size(len(nodes), len(ends) // 2)
     return Graph(_merge(len(nodes), ends, weights), nodes=nodes)
 

@@ -92,10 +92,22 @@ def refuse_repeated_header(header: Row, layout: Layout, nodes: Sequence[Hashable
             raise RowError(repeats.argmax(), "the header is repeated here")
 
 
-def check_first_row(rows: list[Row], nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
+def refuse_caption(nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
+    """Refuse a first or last row that has the only words among numbered nodes, as `34 nodes` or `(3 rows)` has."""
+    worded = np.array([not NUMBER.fullmatch(str(name)) for name in nodes])[ends].any(axis=1)
+    if len(ends) > 3 and worded.any() and not worded[1:-1].any():
+        cause = (
+            f"this could be a title or a total: put # before it, or give {ask('format', 'edgelist')} if it is an edge"
+        )
+        raise RowError(worded.argmax(), cause)
+
+
+def check_first_row(rows: list[Row], separator: str, nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
     """Refuse a first row that was read as an edge, but could as well describe the rows below it."""
     first = rows[0]
     is_doubtful = _STOCK_HEADER.fullmatch(" ".join(first.fields)) or not is_like_data(first, rows[1:])
+    # pandas numbers the columns of a table that has no names for them.
+    is_doubtful = is_doubtful or (separator == "," and first.fields in (["0", "1"], ["0", "1", "2"]) and len(ends) > 3)
     if is_doubtful and not np.isin(ends[1:], ends[0]).any():
         raise _unclear(first, "a header")
     if len(ends) > 3 and first.fields[-1] == str(len(ends) - 1) and len(set(first.fields[:-1])) == 1:

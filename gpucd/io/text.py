@@ -24,7 +24,7 @@ def read_text(path: Path) -> bytes:
     """The whole file as valid UTF-8, with every line, the last one too, ended by a line feed."""
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as stream:
-            text: bytes = stream.read().encode()
+            text: bytes = stream.read().replace("\n\ufeff", "\n").encode()  # files joined end to end
     except UnicodeDecodeError as error:
         raise at_line(line_of(error.object, error.start), _NOT_TEXT) from None
     except EOFError:

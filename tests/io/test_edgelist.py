@@ -15,6 +15,7 @@ WEIGHTED = {(1, 2): 0.5, (2, 3): 4}
     "text",
     [
         "1 2\n2 3",
+        "\ufeff1 2\n\ufeff2 3",
         "\ufeff1,2\r\n2,3\r\n",
         "1\t2\r2\t3\r",
         "1;2\n\n;\n  \n2;3\n",
@@ -217,3 +218,18 @@ def test_damage_never_escapes_as_another_error(read, name, text):
             assert "\n" not in str(error)
             refused += 1
     assert refused > 20
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("0,1\n10,20\n20,30\n30,40\n", "line 1: '0 1' could be a header"),
+        ("(1, 2)\n(2, 3)\n", "line 2: '(2' and '2)' are two spellings"),
+        ("1: 2\n2: 3\n", "line 2: '2:' and '2' are two spellings"),
+        ("1 2;\n2 3;\n", "line 2: '2' and '2;' are two spellings"),
+        ("34 nodes\n1 2\n2 3\n3 4\n", "line 1: this could be a title"),
+        ("1 2\n2 3\n3 4\n(3 rows)\n", "line 4: this could be a title or a total"),
+    ],
+)
+def test_decoration_is_not_taken_for_nodes(refusal, text, cause):
+    assert cause in refusal(text)
