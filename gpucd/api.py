@@ -11,7 +11,7 @@ from gpucd import arguments, methods
 from gpucd.budget import Budget
 from gpucd.cpu import components, score
 from gpucd.devices import open_backend
-from gpucd.errors import MAX_COUNT, SettingsError, check_integer
+from gpucd.errors import MAX_COUNT, SettingsError, check_integer, check_number
 from gpucd.methods.protocol import Method, Problem
 from gpucd.objective import modularity_objective
 from gpucd.result import Interrupted, Result
@@ -30,7 +30,7 @@ def detect(
     time_limit: float | None = None,
     device: str = "auto",
     threads: int | None = None,
-    memory_limit: int | None = None,
+    memory_limit: float | None = None,
     callback: Callback | None = None,
     progress: bool = False,
 ) -> Result:
@@ -60,7 +60,7 @@ def detect(
     resolution = arguments.as_resolution(resolution)
     seconds = arguments.as_time_limit(time_limit)
     if memory_limit is not None:
-        memory_limit = check_integer("memory_limit", memory_limit, 1)
+        memory_limit = int(check_number("memory_limit", memory_limit, 1))
     if callback is not None and not callable(callback):
         raise SettingsError(f"callback must be a function, not {callback!r}")
     checked = arguments.as_graph(graph, weight)
@@ -109,6 +109,7 @@ def modularity(
     """
     resolution = arguments.as_resolution(resolution)
     checked, given = arguments.as_graph(graph, weight), arguments.as_rows("labels", labels)
+    arguments.check_order(labels, checked)
     population = arguments.as_labels(given, checked.n_nodes)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         factors = np.full(len(population), resolution)

@@ -16,9 +16,7 @@ _MAX_THREADS = 4096
 def as_graph(source: object, weight: str | None) -> Graph:
     if isinstance(source, str | os.PathLike):
         return read_graph(source, weight=weight)
-    if not isinstance(source, Graph):
-        return Graph(source, weight=weight)
-    return source if weight == "weight" else Graph(source.adjacency, weight=weight, nodes=source.nodes)
+    return source if isinstance(source, Graph) and weight == "weight" else Graph(source, weight=weight)
 
 
 def as_resolution(resolution: object) -> float:
@@ -42,12 +40,24 @@ def as_rows(name: str, values: ArrayLike) -> NDArray[Any]:
     """An array of one or two dimensions."""
     try:
         array = np.asarray(values)
+        if array.dtype.kind == "U":  # NumPy has made 1 and "1" the same, and a word of NaN
+            array = np.asarray(values, object)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of shape [n] or [members, n]: {error}") from None
     if array.ndim not in (1, 2):
         found = f"shape {array.shape}" if array.ndim else f"a {type(values).__name__}"
         raise InputError(f"{name} must be an array of shape [n] or [members, n], not {found}")
     return array
+
+
+def check_order(labels: Any, graph: Graph) -> None:
+    """Refuse a pandas Series that is indexed by the nodes in another order, as its position would be used."""
+    index = labels.index.tolist() if hasattr(labels, "reindex") and labels.ndim == 1 else None
+    if index is not None and index != list(graph.nodes) and set(index) == set(graph.nodes):
+        raise InputError(
+            "the labels' index holds the nodes in another order than the graph's: pass "
+            "labels.loc[list(graph.nodes)] to match them by name, or labels.to_numpy() to match them by position"
+        )
 
 
 def as_links(genomes: NDArray[Any]) -> NDArray[np.uint32]:

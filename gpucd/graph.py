@@ -15,6 +15,8 @@ MAX_NODES = 500_000_000
 # Both directions of every edge must have a 32-bit position.
 MAX_EDGES = 2_000_000_000
 
+_ROUNDING_STEPS = 8
+
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Graph:
@@ -39,6 +41,8 @@ class Graph:
             if nodes is not None:
                 raise InputError("nodes= names the rows of a matrix; a NetworkX graph has its own names")
             nodes, matrix = _from_networkx(source, weight)
+        elif isinstance(source, Graph):
+            nodes, matrix = _from_matrix(source.adjacency, weight, source.nodes if nodes is None else nodes)
         elif sparse.issparse(source):
             nodes, matrix = _from_matrix(source, weight, nodes)
         else:
@@ -47,7 +51,7 @@ class Graph:
                 "an undirected NetworkX graph, or a file through gpucd.read_graph"
             )
         _check_weights(matrix, nodes)
-        _check_symmetry(matrix, nodes)
+        matrix = _symmetric(matrix, nodes, getattr(source, "dtype", matrix.dtype))
         for array in (matrix.data, matrix.indices, matrix.indptr):
             array.flags.writeable = False
         n_edges = (matrix.nnz + int(np.count_nonzero(matrix.diagonal()))) // 2
@@ -149,11 +153,18 @@ def _check_weights(matrix: sparse.csr_array, nodes: Sequence[Hashable]) -> None:
         raise _bad_weight(nodes[row], nodes[column], float(matrix.data[entry]))
 
 
-def _check_symmetry(matrix: sparse.csr_array, nodes: Sequence[Hashable]) -> None:
-    difference = sparse.csr_array(matrix - matrix.T)
-    if difference.nnz:
-        row, column = _ends(difference, 0)
+def _symmetric(matrix: sparse.csr_array, nodes: Sequence[Hashable], dtype: np.dtype[Any]) -> sparse.csr_array:
+    """The matrix, with the two directions made equal where they differ only by rounding in `dtype`."""
+    difference = abs(matrix - matrix.T)
+    if not difference.nnz:
+        return matrix
+    larger = _canonical(matrix.maximum(matrix.T))
+    rounding = _ROUNDING_STEPS * float(np.finfo(dtype).eps) if dtype.kind == "f" else 0.0
+    unequal = _canonical(difference > rounding * larger)
+    if unequal.nnz:
+        row, column = _ends(unequal, 0)
         raise InputError(
             f"the adjacency is not symmetric: {nodes[row]!r} to {nodes[column]!r} has weight "
             f"{matrix[row, column]}, and the way back {matrix[column, row]}; directed graphs are not supported"
         )
+    return larger

@@ -2,6 +2,7 @@ import pickle
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import gpucd
@@ -47,6 +48,8 @@ def test_decode_keeps_the_shape():
     [
         HALVES,
         list("aaabbb"),
+        [1, 1, 1, "1", "1", "1"],
+        pd.Series(HALVES),
         np.array([-1, -1, -1, 7, 7, 7], np.int32),
         [2**32, 2**32, 2**32, 0, 0, 0],
         [0.25, 0.25, 0.25, 0.5, 0.5, 0.5],
@@ -68,6 +71,8 @@ def test_labels_may_be_anything(labels):
         ([0, 1], "6 nodes, and 2 labels"),
         ([0, 0, 0, 1, np.nan, 1], "position 4 is missing"),
         ([0, None, 0, 1, 1, 1], "position 1 is missing"),
+        (["a", "a", "a", np.nan, np.nan, np.nan], "position 3 is missing"),
+        (pd.Series(HALVES).iloc[[0, 3, 1, 4, 2, 5]], "another order"),
         (dict(enumerate(HALVES)), "not a dict"),
         ([{0, 1, 2}, {3, 4, 5}], "not each community's set"),
         ([{node} for node in range(6)], "not each community's set"),

@@ -46,6 +46,15 @@ def test_a_graph_shares_nothing_with_its_source_and_cannot_change():
         graph.nodes = ()
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_rounding_does_not_make_a_matrix_directed(dtype):
+    adjacency = nx.to_scipy_sparse_array(nx.karate_club_graph(), dtype=dtype)
+    scaling = sparse.diags_array(adjacency.sum(axis=1) ** -0.5)
+    matrix = scaling @ adjacency @ scaling
+    assert (matrix != matrix.T).nnz > 0
+    np.testing.assert_array_equal(gpucd.Graph(matrix).adjacency.toarray(), matrix.maximum(matrix.T).toarray())
+
+
 def test_parallel_edges_add_up():
     graph = nx.MultiGraph(T_EDGES + [(2, 3)] * 4)
     for weight in ("weight", None):
@@ -77,6 +86,7 @@ def test_another_attribute_as_the_weight():
     [
         (nx.DiGraph(T_EDGES), {}, "directed"),
         (sparse.triu(T), {}, "not symmetric: 0 to 1"),
+        (T + 1e-9 * sparse.triu(T), {}, "not symmetric: 0 to 1"),
         (T[:4], {}, r"square.*\(4, 6\)"),
         (T * 1j, {}, "real numbers"),
         (T.toarray(), {}, "from a ndarray"),
