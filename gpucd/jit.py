@@ -6,8 +6,9 @@ counts, whose atomic updates on shared arrays would make the threads wait for ea
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -17,6 +18,8 @@ from numba.core import event
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+POLL_SECONDS = 0.02  # how often a waiting thread looks for Ctrl-C and deadlines
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
@@ -40,11 +43,23 @@ def is_loaded(function: Any) -> bool:
     return bool(function.signatures)
 
 
-@contextmanager
-def compile_notice() -> Iterator[None]:
-    """Explain the pause, once, if the cache turns out to be cold."""
-    with event.install_listener("numba:compile", _CompileListener()):
-        yield
+def load(function: Callable[..., None], *arguments: object) -> None:
+    """Make a kernel's first call, which compiles it or reads it from the cache.
+
+    That happens on a thread of its own, because LLVM's bindings swallow Ctrl-C or break on it.
+    """
+
+    def call() -> None:
+        with event.install_listener("numba:compile", _CompileListener()):
+            function(*arguments)
+
+    compiler = ThreadPoolExecutor(1)
+    job = compiler.submit(call)
+    compiler.shutdown(wait=False)
+    while wait([job], POLL_SECONDS).not_done:  # on Windows, an endless wait would not see Ctrl-C
+        pass
+    compiler.shutdown()
+    job.result()
 
 
 class _CompileListener(event.Listener):  # type: ignore[misc]

@@ -14,7 +14,6 @@ from gpucd.budget import Budget
 
 Ticket = NDArray[np.int64]  # [2]: the next unclaimed item, and the stop flag
 
-_POLL_SECONDS = 0.02
 # Work is counted in steps of about a nanosecond. Less than this is done before a thread has woken.
 _WORK_PER_THREAD = 200_000
 
@@ -81,8 +80,8 @@ class Workers:
         if not items:
             return
         if not jit.is_loaded(kernel):
-            with self.budget.paused(), jit.compile_notice():
-                kernel(np.array([0, 1], np.int64), *arguments, *scratch())
+            with self.budget.paused():
+                jit.load(kernel, np.array([0, 1], np.int64), *arguments, *scratch())  # a ticket that says stop
         self.budget.check()
         ticket = np.zeros(2, np.int64)
         if work < _WORK_PER_THREAD:
@@ -94,7 +93,7 @@ class Workers:
         try:
             for call in calls:
                 jobs.append(self._pool.submit(kernel, *call))
-            while wait(jobs, _POLL_SECONDS).not_done:
+            while wait(jobs, jit.POLL_SECONDS).not_done:
                 self.budget.check()
         finally:
             ticket[1] = 1

@@ -1,6 +1,7 @@
 """The `gpucd` command. Its modules import the library only when a subcommand runs, to keep --help quick."""
 
 import gc
+import os
 import sys
 import warnings
 from typing import Any
@@ -20,7 +21,9 @@ class _Commands(click.Group):
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_: click.echo(f"gpucd: warning: {message}", err=True)
                 return super().invoke(ctx)
-        except (GpucdError, MemoryError) as error:
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (GpucdError, MemoryError, OSError) as error:
             click.echo(f"gpucd: error: {str(error) or 'out of memory'}", err=True)
             sys.exit(2)
         except KeyboardInterrupt:
@@ -52,5 +55,9 @@ def run() -> None:
     gc.set_threshold(500_000)
     try:
         main(prog_name="gpucd")
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:
+            os._exit(INTERRUPTED)  # all is written; Python would wait for a compilation to end
+        raise
     finally:
         gc.freeze()

@@ -25,7 +25,7 @@ INTERRUPTED = 128 + signal.SIGINT
 def _size(text: str) -> int:
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", text.strip().upper())
     if not match:
-        raise ValueError(f"{text!r} is not a size such as 500M or 4G")
+        raise click.BadParameter(f"{text!r} is not a size such as 500M or 4G")
     return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
 
 
@@ -70,7 +70,10 @@ def detect(
     from gpucd.io.output import check_writable, whole_file, write_labels
 
     settings = _settings(method, changes)
-    if output is not None:
+    to_stdout = output == Path("-") or (output is None and not as_json)
+    if to_stdout and as_json:
+        raise click.UsageError("--json and -o - both write to standard output")
+    if output is not None and not to_stdout:
         check_writable(output, source=file)
     if file is None:
         import networkx as nx
@@ -85,13 +88,13 @@ def detect(
     except gpucd.Interrupted as interruption:
         result = interruption.result
 
-    if output is not None:
-        with whole_file(output) as stream:
-            write_labels(stream, result.nodes, result.labels)
-    elif not as_json:
+    if to_stdout:
         with click.open_file("-", "w", encoding="utf-8") as stdout:
             write_labels(cast(TextIO, stdout), result.nodes, result.labels)
             stdout.flush()
+    elif output is not None:
+        with whole_file(output) as stream:
+            write_labels(stream, result.nodes, result.labels)
     if as_json:
         click.echo(json.dumps(report.figures(graph, result)))
     click.echo(report.summary(result), err=True)

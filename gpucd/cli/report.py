@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from gpucd.graph import Graph
     from gpucd.result import Result
 
-_STOPS = {"iterations": "", "time_limit": ", stopped by the time limit", "interrupted": ", interrupted"}
+_STOPS = {"time_limit": "stopped by the time limit", "interrupted": "interrupted"}
 
 
 def _count(number: int, noun: str, plural: str = "") -> str:
@@ -26,10 +26,12 @@ def describe_graph(name: str, graph: Graph) -> str:
 
 
 def summary(result: Result) -> str:
-    runs = len(result.run_modularity)
+    runs, stop = len(result.run_modularity), ""
+    if result.stop_reason in _STOPS:
+        stop = f", {_STOPS[result.stop_reason]} after {len(result.history) - 1:,} of {result.method.iterations:,} iterations"
     return (
         f"{result.method.name} on {result.device}: {_count(runs, 'run')}, "
-        f"{_count(result.evaluations, 'evaluation')}, {result.seconds:.2f} s{_STOPS[result.stop_reason]}\n"
+        f"{_count(result.evaluations, 'evaluation')}, {result.seconds:.2f} s{stop}\n"
         f"best modularity {result.modularity:.6f}, with {_count(result.n_communities, 'community', 'communities')} "
         f"(seed {result.run_seeds[result.best_run]})\n"
         f"mean {result.run_modularity.mean():.6f}, standard deviation {_deviation(result):.6f}, "

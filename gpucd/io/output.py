@@ -19,6 +19,7 @@ _FORMULA = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
+_NOT_CSV = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".parquet", ".json", ".graphml", ".gexf")
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 
 
@@ -46,6 +47,8 @@ def check_writable(path: str | os.PathLike[str], *, source: str | os.PathLike[st
         given = Path(path)
         if source is not None and given.is_file() and Path(source).exists() and given.samefile(source):
             raise OSError("it is the input file")
+        if given.suffix.lower() in _NOT_CSV:
+            raise OSError("labels are written as plain CSV, which that name would belie")
         if target is not None:
             probe = _beside(target)
             probe.touch(exist_ok=False)

@@ -28,6 +28,10 @@ def command(line):
     return CliRunner().invoke(main, line.split(), catch_exceptions=False)
 
 
+def restore_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+
+
 def labels_in(text):
     header, *rows = csv.reader(text.splitlines())
     assert header == ["node", "community"]
@@ -35,7 +39,7 @@ def labels_in(text):
 
 
 def test_the_example_prints_labels_and_a_summary():
-    done = command("detect --example karate --runs 3")
+    done = command("detect --example karate --runs 3 -o -")
     communities = nx.utils.groups({int(node): label for node, label in labels_in(done.stdout).items()}).values()
     assert nx.community.modularity(nx.karate_club_graph(), communities, weight=None) == pytest.approx(
         0.419790, abs=1e-6
@@ -61,6 +65,7 @@ def test_the_command_mirrors_the_library(folder, flag, weight):
 def test_the_time_limit():
     done = command("detect novel.txt --set iterations=1000000000 --time-limit 0.05 --json")
     assert (done.exit_code, json.loads(done.stdout)["stop_reason"]) == (0, "time_limit")
+    assert "of 1,000,000,000 iterations" in done.stderr
 
 
 def test_football(graphs, folder):
@@ -81,6 +86,8 @@ def test_football(graphs, folder):
         ("novel.txt --memory-limit 1K", "bytes of memory"),
         ("novel.txt --device cuda:99", "does not work"),
         ("novel.txt -o nowhere/labels.csv", "cannot write"),
+        ("novel.txt -o labels.csv.gz", "plain CSV"),
+        ("novel.txt -o - --json", "both write"),
         ("novel.txt -o novel.txt", "the input file"),
         ("novel.txt --memory-limit lots", "such as 500M"),
         ("novel.txt --example karate", "either FILE or"),
@@ -114,7 +121,7 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_writes_the_best_so_far(folder):
         [sys.executable, *line.split()],
         stdout=subprocess.PIPE,
         stderr=terminal,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+        preexec_fn=restore_ctrl_c,
     ) as process:
         shown = b""
         while b", best 0.5" not in shown and select.select([screen], [], [], 120)[0]:
@@ -125,6 +132,21 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_writes_the_best_so_far(folder):
     assert (process.returncode, figures["stop_reason"]) == (130, "interrupted")
     labels = list(labels_in((folder / "labels.csv").read_text()).values())
     assert gpucd.modularity("novel.txt", labels) == figures["modularity"] > 0.5
+
+
+@ON_POSIX
+def test_ctrl_c_while_compiling_ends_cleanly(folder):
+    with subprocess.Popen(
+        [sys.executable, "-m", "gpucd", "detect", "novel.txt", "--set", "iterations=1000000000", "-o", "labels.csv"],
+        env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")},
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=restore_ctrl_c,
+    ) as process:
+        assert any("compiling" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert process.stderr.read() == "gpucd: interrupted; nothing was written\n"
+    assert (process.returncode, (folder / "labels.csv").exists()) == (130, False)
 
 
 def test_string_nodes_do_not_depend_on_the_hash_seed():
