@@ -68,8 +68,8 @@ class Backend(Protocol):
 
     device: str  # "cpu" or "cuda:0"
 
-    def usable_bytes(self, free_on_host: int) -> int:
-        """The memory that a search may take by default."""
+    def usable_bytes(self, free_on_host: int, one_run: int) -> int:
+        """The memory that a search may take by default, given what a single run needs."""
 
     def footprint(self, runs: int, members: int, rows: int) -> int:
         """The bytes for `runs` runs that each keep `rows` rows and search with `members` members."""

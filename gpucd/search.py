@@ -60,8 +60,8 @@ def runs_per_chunk(problem: Problem, method: Method, runs: int, memory_limit: in
     results, available = runs * (4 * problem.objective.n_nodes + 64), psutil.virtual_memory().available
     if results > available:
         raise MemoryLimitError(f"the result of {runs:,} runs", results, available)
-    limit = problem.backend.usable_bytes(available - results) if memory_limit is None else memory_limit
     needed = partial(bytes_needed, problem, method)
+    limit = problem.backend.usable_bytes(available - results, needed(1)) if memory_limit is None else memory_limit
     most = bisect.bisect_right(range(1, runs + 1), limit, key=needed)
     if most == 0:
         raise MemoryLimitError(f"one run of {method.name} on {problem.backend.device}", needed(1), limit)

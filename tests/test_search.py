@@ -17,7 +17,7 @@ from gpucd.cpu.backend import CpuBackend
 from gpucd.devices import open_backend
 from gpucd.methods.protocol import Problem
 from gpucd.objective import modularity_objective
-from gpucd.search import bytes_needed
+from gpucd.search import bytes_needed, runs_per_chunk
 from gpucd.workers import Workers
 from tests.support import SMALL, random_graph, triangles
 
@@ -97,6 +97,12 @@ def test_thirty_runs_with_memory_for_four(device, method):
     assert_same_runs(chunked, gpucd.detect(graph, method=method, runs=30, device="cpu"))
 
 
+def test_by_default_a_cpu_chunk_stays_near_a_gibibyte(workers):
+    objective = modularity_objective(gpucd.Graph(nx.path_graph(20_000)))
+    problem, method = Problem(objective, CpuBackend(objective, workers), workers), gpucd.GwoLp()
+    assert 2**29 < bytes_needed(problem, method, runs_per_chunk(problem, method, 1000, None)) < 1.05 * 2**30
+
+
 def test_a_job_that_cannot_fit_is_refused_with_its_size():
     with pytest.raises(gpucd.MemoryLimitError, match=r"one run of bsodcs on cpu needs [\d,]+ bytes") as refusal:
         gpucd.detect(GRAPH, memory_limit=1000, device="cpu")
@@ -173,11 +179,12 @@ def test_chunks_share_the_time_limit(ticking_clock):
     assert result.run_evaluations == pytest.approx([result.evaluations / 4] * 4, rel=0.15)
 
 
-def test_the_wolves_last_step_follows_a_time_limit(ticking_clock):
+def test_the_wolves_last_step_follows_a_time_limit_for_as_many_runs_as_it_can(ticking_clock):
     method, seen = gpucd.GwoLp(wolves=3, iterations=10**9, local_steps=0), []
-    result = gpucd.detect(nx.ring_of_cliques(30, 10), method=method, time_limit=200, callback=seen.append, device="cpu")
+    graph = nx.ring_of_cliques(10, 12)
+    result = gpucd.detect(graph, method=method, runs=12, time_limit=100, callback=seen.append, device="cpu", threads=1)
     assert result.stop_reason == "time_limit"
-    assert result.n_communities == 30
+    assert result.run_evaluations[:2].min() == result.run_evaluations[-1] + 1
     assert result.modularity > seen[-1].modularity
 
 

@@ -11,6 +11,9 @@ from gpucd.objective import Objective
 from gpucd.rng import Keys
 from gpucd.workers import Workers
 
+# A larger population is no faster, and in a container or a batch job the host's free memory is not all ours.
+_FURTHER_RUNS_BYTES = 2**30
+
 
 class CpuBackend:
     device = "cpu"
@@ -19,8 +22,8 @@ class CpuBackend:
         self._objective = objective
         self._workers = workers
 
-    def usable_bytes(self, free_on_host: int) -> int:
-        return free_on_host * 3 // 4
+    def usable_bytes(self, free_on_host: int, one_run: int) -> int:
+        return min(free_on_host * 3 // 4, one_run + _FURTHER_RUNS_BYTES)
 
     def footprint(self, runs: int, members: int, rows: int) -> int:
         n, threads = self._objective.n_nodes, min(self._workers.threads, runs * members)

@@ -36,7 +36,7 @@ class CudaBackend:
         self._n_edges = len(objective.edges.tails)
         self._slab = max(min(_SLAB_CELLS // max(self._n, 1), _SLAB_EDGES // max(self._n_edges, 1)), 1)
 
-    def usable_bytes(self, free_on_host: int) -> int:
+    def usable_bytes(self, free_on_host: int, one_run: int) -> int:
         free = self._gpu.device.mem_info[0] + self._cupy.get_default_memory_pool().free_bytes()
         return int(free) * 3 // 4
 

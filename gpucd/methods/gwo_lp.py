@@ -105,14 +105,21 @@ class Pack(LocusState):
         self.fitness[better] = qualities[better]
 
     def polish(self, labels: Matrix) -> None:
-        """The last label propagation, which is kept only where it raises the quality."""
-        trials = self.backend.empty(self.batch.runs)
-        self.backend.copy_rows(trials, self.runs, labels, self.runs)
+        """The last label propagation, in growing groups of runs, so that a time limit leaves some finished."""
+        first, size = 0, 2
+        while first < self.batch.runs:
+            self._propagate_labels(labels, self.runs[first : first + size])
+            first, size = first + size, 4 * size
+
+    def _propagate_labels(self, labels: Matrix, runs: Rows) -> None:
+        """Kept only where it raises the quality."""
+        trials = self.backend.empty(len(runs))
+        self.backend.copy_rows(trials, np.arange(len(runs)), labels, runs)
         self.backend.propagate(trials, self.problem.table(importance_ballot))
         trials = self.backend.split(trials)
-        better = np.flatnonzero(self.backend.score(trials, self.batch.factors) > self.best_quality)
-        self.evaluations += 1
-        self.backend.copy_rows(labels, better, trials, better)
+        better = np.flatnonzero(self.backend.score(trials, self.batch.factors[runs]) > self.best_quality[runs])
+        self.evaluations[runs] += 1
+        self.backend.copy_rows(labels, runs[better], trials, better)
 
 
 def importance_ballot(problem: Problem) -> Ballot:
