@@ -1,4 +1,4 @@
-// One sweep of label propagation.
+// Part of a sweep of label propagation: the nodes from first_place up to last_place.
 //
 // A block owns one member and takes the independent sets in turn. Within a set, a warp owns one node, and its
 // lanes share out the arcs. tallies is [members, warps in a block, n], all zeros before and after.
@@ -39,8 +39,8 @@ __device__ inline u32 elect(const u32* labels, const u32* offsets, const u32* ne
 // settled is [members, n]: whether a node has counted its votes since a neighbour last moved.
 extern "C" __global__ void propagate(u32* labels, u32* settled, i64* tallies, u32* changed,
                                      const i64* __restrict__ votes, const u32* __restrict__ nodes,
-                                     const u32* __restrict__ set_offsets, i64 sets,
-                                     const u32* __restrict__ offsets, const u32* __restrict__ neighbours,
+                                     const u32* __restrict__ set_offsets, i64 sets, u32 first_place,
+                                     u32 last_place, const u32* __restrict__ offsets, const u32* __restrict__ neighbours,
                                      i64 members, i64 n) {
     constexpr int WARPS = BLOCK / WARP;
     const u32 warp = threadIdx.x / WARP, lane = this_lane();
@@ -48,7 +48,9 @@ extern "C" __global__ void propagate(u32* labels, u32* settled, i64* tallies, u3
         u32 *row = labels + member * n, *is_settled = settled + member * n;
         i64* tally = tallies + (member * WARPS + warp) * n;
         for (i64 set = 0; set < sets; ++set) {
-            for (u32 place = set_offsets[set] + warp; place < set_offsets[set + 1]; place += WARPS) {
+            const u32 start = set_offsets[set] > first_place ? set_offsets[set] : first_place;
+            const u32 stop = set_offsets[set + 1] < last_place ? set_offsets[set + 1] : last_place;
+            for (u32 place = start + warp; place < stop; place += WARPS) {
                 const u32 node = nodes[place];
                 if (is_settled[node]) continue;
                 const u32 own = row[node], winner = elect(row, offsets, neighbours, votes, node, tally);

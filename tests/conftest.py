@@ -29,6 +29,13 @@ def graphs():
     return Path(os.environ["GPUCD_GRAPHS"])
 
 
+@pytest.fixture(autouse=True)
+def _auto_means_the_cpu(request, monkeypatch):
+    """Whatever the machine has, unless --gpu is given."""
+    if not request.config.getoption("--gpu"):
+        monkeypatch.setattr(gpu, "is_present", lambda: False)
+
+
 @pytest.fixture
 def machine(monkeypatch):
     """Puts the stand-in in CuPy's place, and gives its settings and counters."""
@@ -37,9 +44,9 @@ def machine(monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", cupy)
     for name, value in {"gpus": 1, "free_bytes": 2**33, "shuffle": 0, "counts": Counter()}.items():
         monkeypatch.setattr(cupy.machine, name, value)
-    gpu.open_gpu.cache_clear()
+    gpu._open.cache_clear()
     yield cupy.machine
-    gpu.open_gpu.cache_clear()
+    gpu._open.cache_clear()
 
 
 @pytest.fixture

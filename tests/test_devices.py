@@ -58,6 +58,14 @@ def test_an_unusable_gpu_gives_a_warning_or_an_error(present, monkeypatch):
         device_used("cuda")
 
 
+def test_a_forked_child_tries_the_gpu_afresh(present, monkeypatch):
+    assert device_used("auto") == "cuda:0"
+    monkeypatch.setattr("os.getpid", lambda: 0)
+    break_gpus(monkeypatch, {0})
+    with pytest.raises(gpucd.DeviceError):
+        gpu.open_gpu(0)
+
+
 def test_a_gpu_without_cupy_gives_a_warning(present, monkeypatch):
     monkeypatch.delitem(sys.modules, "cupy")
     monkeypatch.setattr(gpu, "find_spec", lambda _: None)

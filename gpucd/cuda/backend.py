@@ -20,6 +20,7 @@ _SPAN = 1024  # the edges or nodes of one member that a warp sums before it adds
 _SLAB_CELLS = 2**27  # members x nodes
 _SLAB_EDGES = 2**32  # members x edges
 _STEPS_PER_LAUNCH = 128
+_NODES_PER_LAUNCH = 2**18  # of label propagation
 
 _CLIMB_BYTES_PER_CELL = 28  # links, labels, the forest or the queue, and the communities' totals
 _PROPAGATE_BYTES_PER_CELL = 8 * BLOCK // WARP + 4  # a tally for each warp, and a flag
@@ -104,7 +105,11 @@ class CudaBackend:
         }
         while True:
             changed = zeros(1, np.uint32)
-            self._launch("propagate", members * BLOCK, members, labels=labels, changed=changed, **state)
+            for first in range(0, self._n, _NODES_PER_LAUNCH):
+                if first:
+                    self._gpu.device.synchronize()
+                places = {"first_place": first, "last_place": first + _NODES_PER_LAUNCH}
+                self._launch("propagate", members * BLOCK, members, labels=labels, changed=changed, **places, **state)
             if not self.download(changed)[0]:
                 return
 

@@ -1,6 +1,7 @@
 """Finding a GPU that works, or the reason why none does."""
 
 import ctypes
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,8 +62,12 @@ def open_first() -> Gpu:
     raise DeviceError("; ".join(causes))
 
 
-@cache
 def open_gpu(index: int) -> Gpu:
+    return _open(index, os.getpid())  # CUDA does not survive a fork, so a child must find that out for itself
+
+
+@cache
+def _open(index: int, _process: int) -> Gpu:
     """Compile the kernels for a GPU and launch one: CuPy is lazy, so nothing less shows that it works."""
     name, gpus = f"cuda:{index}", count()
     if index >= gpus:

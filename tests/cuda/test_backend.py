@@ -34,6 +34,7 @@ def test_thread_order_does_not_matter(machine, method, shuffle):
 def test_slabs_spans_and_small_grids_do_not_matter(machine, monkeypatch, method):
     monkeypatch.setattr(backend, "_SLAB_CELLS", 11 * GRAPH.n_nodes)
     monkeypatch.setattr(backend, "_STEPS_PER_LAUNCH", 4)
+    monkeypatch.setattr(backend, "_NODES_PER_LAUNCH", 17)
     monkeypatch.setattr(backend, "_SPAN", 40)
     monkeypatch.setattr("gpucd.cuda.launcher._BLOCKS_PER_MULTIPROCESSOR", 1)
     assert_equal_to_the_cpu(method)
