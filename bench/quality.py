@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import networkx as nx
+
 import gpucd
 from bench.common import checked, print_table, public_graph
 
@@ -25,5 +27,16 @@ def rows() -> Iterator[tuple[object, ...]]:
             yield title, name, target, spread, f"{sets} of {SETS}", f"{runs:.0%}", f"{values.mean():.4f}"
 
 
+def harder_rows() -> Iterator[tuple[object, ...]]:
+    """Where the published methods give out."""
+    for name in ("adjnoun", "jazz", "celegans_metabolic", "email", "power"):
+        graph = public_graph(name)
+        values = [checked(graph, gpucd.detect(graph, method=m, runs=RUNS)).modularity for m in ("bsodcs", "gwo-lp")]
+        peer = nx.from_scipy_sparse_array(graph.adjacency)
+        values.append(nx.community.modularity(peer, nx.community.louvain_communities(peer, seed=0)))
+        yield name, f"{graph.n_nodes:,}", *(f"{value:.4f}" for value in values)
+
+
 def main() -> None:
     print_table(["method", "graph", "paper", "best of 30", "sets that reach it", "runs that do", "mean run"], rows())
+    print_table(["graph", "nodes", "`bsodcs`", "`gwo-lp`", "Louvain"], harder_rows())

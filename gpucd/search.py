@@ -85,6 +85,7 @@ class Search:
         self._best_finished = -math.inf
 
     def run(self, seeds: NDArray[np.uint64], factors: Floats, chunk: int) -> Outcome:
+        self._rehearse_ending()
         try:
             for first in range(0, self._runs, chunk):
                 runs = slice(first, min(first + chunk, self._runs))
@@ -100,6 +101,13 @@ class Search:
         history = np.concatenate([part.take(columns, axis=1, mode="clip") for part in self._histories.values()])
         started = slice(len(history))
         return Outcome(self._labels[started], history, self._evaluations[started], self._stop_reason)
+
+    def _rehearse_ending(self) -> None:
+        """Go through the last operations with no members, so that Ctrl-C never waits for them to compile."""
+        backend = self._problem.backend
+        labels = backend.components(backend.express(backend.empty(0)))
+        backend.score(labels, np.empty(0))
+        number_by_size(self._problem.workers, backend.download(labels), self._labels[:0])
 
     def _search(self, batch: Batch, runs: slice) -> None:
         # Each chunk gets its share of the time, so that all runs are comparable.

@@ -77,11 +77,11 @@ class Workers:
         scratch: Callable[[], tuple[object, ...]] = tuple,
     ) -> None:
         """Call `kernel(ticket, *arguments, *scratch())` on each thread. It claims items until none is left."""
-        if not items:
-            return
         if not jit.is_loaded(kernel):
             with self.budget.paused():
                 jit.load(kernel, np.array([0, 1], np.int64), *arguments, *scratch())  # a ticket that says stop
+        if not items:
+            return
         self.budget.check()
         ticket = np.zeros(2, np.int64)
         if work < _WORK_PER_THREAD:

@@ -181,7 +181,7 @@ def test_chunks_share_the_time_limit(ticking_clock):
 
 def test_the_wolves_last_step_follows_a_time_limit_for_as_many_runs_as_it_can(ticking_clock):
     method, seen = gpucd.GwoLp(wolves=3, iterations=10**9, local_steps=0), []
-    graph = nx.ring_of_cliques(10, 12)
+    graph = nx.ring_of_cliques(60, 12)
     result = gpucd.detect(graph, method=method, runs=12, time_limit=100, callback=seen.append, device="cpu", threads=1)
     assert result.stop_reason == "time_limit"
     assert result.run_evaluations[:2].min() == result.run_evaluations[-1] + 1

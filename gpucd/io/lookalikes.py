@@ -94,12 +94,12 @@ def refuse_repeated_header(header: Row, layout: Layout, nodes: Sequence[Hashable
 
 def refuse_caption(nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
     """Refuse a first or last row that has the only words among numbered nodes, as `34 nodes` or `(3 rows)` has."""
-    worded = np.array([not NUMBER.fullmatch(str(name)) for name in nodes])[ends].any(axis=1)
+    worded = np.array([not NUMBER.fullmatch(str(name)) for name in nodes])[ends]
     if len(ends) > 3 and worded.any() and not worded[1:-1].any():
         cause = (
             f"this could be a title or a total: put # before it, or give {ask('format', 'edgelist')} if it is an edge"
         )
-        raise RowError(worded.argmax(), cause)
+        raise RowError(worded.any(axis=1).argmax(), cause)
 
 
 def check_first_row(rows: list[Row], separator: str, nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
