@@ -40,8 +40,8 @@ __device__ inline u32 elect(const u32* labels, const u32* offsets, const u32* ne
 extern "C" __global__ void propagate(u32* labels, u32* settled, i64* tallies, u32* changed,
                                      const i64* __restrict__ votes, const u32* __restrict__ nodes,
                                      const u32* __restrict__ set_offsets, i64 sets, u32 first_place,
-                                     u32 last_place, const u32* __restrict__ offsets, const u32* __restrict__ neighbours,
-                                     i64 members, i64 n) {
+                                     u32 last_place, const u32* __restrict__ offsets,
+                                     const u32* __restrict__ neighbours, i64 members, i64 n) {
     constexpr int WARPS = BLOCK / WARP;
     const u32 warp = threadIdx.x / WARP, lane = this_lane();
     for (i64 member = blockIdx.x; member < members; member += gridDim.x) {

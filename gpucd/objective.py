@@ -90,7 +90,7 @@ def row_sums(offsets: NDArray[np.uint32], weights: NDArray[np.int64]) -> NDArray
 
 
 def to_fixed_point(values: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Scale positive values by the largest power of two at which twice their sum fits. None becomes 0."""
+    """Scale positive values by the largest power of two at which twice their sum fits. No value becomes 0."""
     relative = np.ldexp(values, -math.frexp(values.max(initial=0))[1])  # so that the sum cannot overflow
     shift = _TOTAL_BITS - math.frexp(2 * relative.sum())[1]
     return np.maximum(np.rint(np.ldexp(relative, shift)).astype(np.int64), 1)
