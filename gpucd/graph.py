@@ -72,6 +72,11 @@ def check_size(n_nodes: int, n_edges: int) -> None:
             raise InputError(f"the graph has {count:,} {kind}, and the limit is {limit:,}")
 
 
+def both_ways(arcs: sparse.csr_array) -> sparse.csr_array:
+    """The adjacency in which each arc is an undirected edge. Opposite arcs add up, and a loop stays as it is."""
+    return _canonical(arcs + (sparse.triu(arcs, 1) + sparse.tril(arcs, -1)).T)
+
+
 def _is_networkx(source: object) -> bool:
     networkx = sys.modules.get("networkx")  # whoever holds such a graph has imported it
     return networkx is not None and isinstance(source, networkx.Graph)
@@ -99,7 +104,7 @@ def _from_networkx(source: Any, weight: str | None) -> tuple[Sequence[Hashable],
     if not weight_found:
         raise InputError(f"no edge has the attribute {weight!r}")
     one_way = sparse.csr_array((weights, (rows, columns)), shape=(len(nodes), len(nodes)), dtype=np.float64)
-    return nodes, _canonical(one_way + sparse.triu(one_way, 1).T + sparse.tril(one_way, -1).T)
+    return nodes, both_ways(one_way)
 
 
 def _from_matrix(

@@ -1,5 +1,6 @@
 """`gpucd.backend.Backend` on a GPU: each operation's launches and scratch arrays."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -15,8 +16,8 @@ from gpucd.rng import Keys
 
 _SPAN = 1024  # the edges or nodes of one member that a warp sums before it adds to that member's total
 
-# A launch cannot be stopped, so local search goes in pieces, with a wait after each. The slab of members that
-# it takes at a time also bounds its scratch memory.
+# A launch cannot be stopped, so long operations go in pieces. The slab of members that local search takes at
+# a time also bounds its scratch memory.
 _SLAB_CELLS = 2**27  # members x nodes
 _SLAB_EDGES = 2**32  # members x edges
 _STEPS_PER_LAUNCH = 128
@@ -105,10 +106,8 @@ class CudaBackend:
         }
         while True:
             changed = zeros(1, np.uint32)
-            for first in range(0, self._n, _NODES_PER_LAUNCH):
-                if first:
-                    self._gpu.device.synchronize()
-                places = {"first_place": first, "last_place": first + _NODES_PER_LAUNCH}
+            for first, last in self._pieces(self._n, _NODES_PER_LAUNCH):
+                places = {"first_place": first, "last_place": last}
                 self._launch("propagate", members * BLOCK, members, labels=labels, changed=changed, **places, **state)
             if not self.download(changed)[0]:
                 return
@@ -120,12 +119,16 @@ class CudaBackend:
         if steps:
             state |= {"genes": genes, "links": links, "labels": labels, "queues": self.empty(members)}
             state |= {"keys": self.upload(keys), "factors": self.upload(factors), **neighbourhood._asdict()}
-        for first in range(0, steps, _STEPS_PER_LAUNCH):
-            if first:
-                self._gpu.device.synchronize()
-            last = min(first + _STEPS_PER_LAUNCH, steps)
+        for first, last in self._pieces(steps, _STEPS_PER_LAUNCH):
             self._launch("climb", members * WARP, members, first_step=first, last_step=last, **state)
         return self._qualities(state["sums"], factors)
+
+    def _pieces(self, count: int, size: int) -> Iterator[tuple[int, int]]:
+        """Ranges that cover `count`, with a wait between them, after which Ctrl-C or the deadline is seen."""
+        for first in range(0, count, size):
+            if first:
+                self._gpu.device.synchronize()
+            yield first, min(first + size, count)
 
     def _sum(self, labels: Matrix) -> dict[str, Any]:
         """Each member's internal weight and pair terms as `sums`, and its communities' sizes as `totals`."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gpucd.errors import InputError
-from gpucd.graph import Graph, check_size
+from gpucd.graph import Graph, both_ways, check_size
 from gpucd.io import lookalikes
 from gpucd.io.columns import RowError, number_nodes, parse_weights
 from gpucd.io.layout import Layout, find_layout
@@ -138,4 +138,4 @@ def _merge(size: int, ends: NDArray[np.int32], weights: NDArray[np.float64] | No
         arcs = sparse.csr_array((sums, (ends[starts, 0], ends[starts, 1])), shape=(size, size))
     if (arcs - arcs.T).nnz == 0:
         return arcs
-    return sparse.csr_array(arcs + (sparse.triu(arcs, 1) + sparse.tril(arcs, -1)).T)
+    return both_ways(arcs)

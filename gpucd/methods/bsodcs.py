@@ -93,7 +93,7 @@ class Swarm(LocusState):
         qualities = self.backend.climb(
             self.bees,
             self.batch.keys(iteration, Purpose.LOCAL_SEARCH),
-            self.batch.factors[self._run_of_bee],
+            self.batch.member_factors,
             self.problem.table(pearson_neighbourhood),
             self.settings.neighbours,
         )

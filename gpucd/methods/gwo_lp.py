@@ -60,7 +60,6 @@ class Pack(LocusState):
         super().__init__(batch)
         self.settings = settings
         self.trials = self.backend.empty(batch.runs * settings.wolves)
-        self._factors = np.repeat(batch.factors, settings.wolves)
         self._crossover = int(rng.threshold(settings.crossover))
         self._mutation = int(rng.threshold(min(settings.mutations / max(self.problem.objective.n_nodes, 1), 1)))
 
@@ -74,7 +73,8 @@ class Pack(LocusState):
 
     def populate(self) -> None:
         """The first population, built from existing edges."""
-        self.positions, self.fitness = random_genomes(self.problem, self.batch.keys(0, Purpose.START), self._factors)
+        keys = self.batch.keys(0, Purpose.START)
+        self.positions, self.fitness = random_genomes(self.problem, keys, self.batch.member_factors)
         self.evaluations += self.settings.wolves - 1  # the first wolf is the genome that the run began with
 
     def choose_leaders(self) -> None:
@@ -95,7 +95,8 @@ class Pack(LocusState):
 
     def search_locally(self, iteration: int) -> Floats:
         keys, steps = self.batch.keys(iteration, Purpose.LOCAL_SEARCH), self.settings.local_steps
-        qualities = self.backend.climb(self.trials, keys, self._factors, self.problem.table(one_random_gene), steps)
+        neighbourhood = self.problem.table(one_random_gene)
+        qualities = self.backend.climb(self.trials, keys, self.batch.member_factors, neighbourhood, steps)
         self.evaluations += self.settings.wolves * (1 + steps)
         return qualities
 

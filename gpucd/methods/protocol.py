@@ -50,6 +50,10 @@ class Batch:
         return self._member_keys ^ rng.salt(generation, purpose)
 
     @cached_property
+    def member_factors(self) -> Floats:
+        return np.repeat(self.factors, self.members)
+
+    @cached_property
     def _member_keys(self) -> rng.Keys:
         return rng.member_keys(self.seeds, self.members)
 
