@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from gpucd.errors import SettingsError as SettingsError
     from gpucd.graph import Graph as Graph
     from gpucd.io import read_graph as read_graph
+    from gpucd.methods import Bees as Bees
     from gpucd.methods import Bsodcs as Bsodcs
     from gpucd.methods import GwoLp as GwoLp
+    from gpucd.methods import Leiden as Leiden
+    from gpucd.methods import Wolves as Wolves
     from gpucd.result import Interrupted as Interrupted
     from gpucd.result import Result as Result
     from gpucd.search import Progress as Progress
@@ -37,7 +40,7 @@ _NAMES = {
     ),
     "graph": ("Graph",),
     "io": ("read_graph",),
-    "methods": ("Bsodcs", "GwoLp"),
+    "methods": ("Bees", "Bsodcs", "GwoLp", "Leiden", "Wolves"),
     "result": ("Interrupted", "Result"),
     "search": ("Progress",),
 }

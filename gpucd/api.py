@@ -14,19 +14,21 @@ from gpucd.devices import open_backend
 from gpucd.errors import MAX_COUNT, SettingsError, check_integer, check_number
 from gpucd.methods.protocol import Method, Problem
 from gpucd.objective import modularity_objective
+from gpucd.plan import make_plan
 from gpucd.result import Interrupted, Result
-from gpucd.search import Callback, Progress, Search, runs_per_chunk
+from gpucd.search import Callback, Progress, Search
 from gpucd.workers import Workers
 
 
 def detect(
     graph: object,
     *,
-    method: str | Method = "bsodcs",
+    method: str | Method = methods.DEFAULT,
     runs: int = 1,
     seed: int = 0,
     resolution: float = 1.0,
     weight: str | None = "weight",
+    initial: ArrayLike | None = None,
     time_limit: float | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -38,14 +40,17 @@ def detect(
 
     Args:
         graph: A `Graph`, a path, a symmetric SciPy sparse matrix or an undirected NetworkX graph.
-        method: "bsodcs" or "gwo-lp", or their settings, `Bsodcs(...)` or `GwoLp(...)`.
+        method: "wolves", "bees", "leiden" (the quick one), or the published "bsodcs" or "gwo-lp"; or the
+            settings of one, such as `Leiden(cycles=3)`.
         runs: The number of independent runs, which are searched side by side.
         seed: Run i uses `seed + i`, modulo 2^64. With no time limit, the graph, the settings and that number
-            fix its labels, on any device.
+            fix its labels.
         resolution: Higher values favour smaller communities.
         weight: The edge attribute or column that holds the weights. None ignores weights.
-        time_limit: Seconds after which the search stops with the best so far.
-        device: "auto" (a GPU if one works), "cpu", "cuda" or "cuda:N".
+        initial: Labels [n] to start from, or one row for each run. No run ends below its start. The published
+            methods refuse it.
+        time_limit: Seconds after which the search stops with the best so far. "wolves" and "bees" use them all.
+        device: "auto" (a GPU if one works), "cpu", "cuda" or "cuda:N". Only the published methods run on a GPU.
         threads: The CPU threads to use. The default is one for each core.
         memory_limit: The bytes that the search may take on its device. Runs that do not fit go in chunks.
         callback: Called with a `Progress` after each iteration. A true answer stops the search.
@@ -63,19 +68,24 @@ def detect(
         memory_limit = int(check_number("memory_limit", memory_limit, 1))
     if callback is not None and not callable(callback):
         raise SettingsError(f"callback must be a function, not {callback!r}")
+    if initial is not None and not settings.multilevel:
+        raise SettingsError(f"{settings.name} cannot start from given labels: use wolves, bees or leiden with initial")
     checked = arguments.as_graph(graph, weight)
+    start = None if initial is None else arguments.as_initial(initial, checked, runs)
 
     budget = Budget()
     objective = modularity_objective(checked)
     with (
         Workers(arguments.as_threads(threads), budget) as workers,
-        open_backend(device, objective, workers) as backend,
+        open_backend(device, objective, workers, settings.multilevel) as backend,
     ):
         problem = Problem(objective, backend, workers)
-        chunk = runs_per_chunk(problem, settings, runs, memory_limit)
+        plan = make_plan(problem, settings, runs, seconds, memory_limit)
         seeds = first_seed + np.arange(runs, dtype=np.uint64)
         with _reporting(callback or (lambda _: False), progress) as report:
-            outcome = Search(problem, settings, runs, seconds, report).run(seeds, np.full(runs, resolution), chunk)
+            outcome = Search(problem, settings, runs, seconds, report).run(
+                plan, seeds, np.full(runs, resolution), start
+            )
     result = Result(
         nodes=checked.nodes,
         run_labels=outcome.labels,

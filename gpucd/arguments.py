@@ -60,6 +60,15 @@ def check_order(labels: Any, graph: Graph) -> None:
         )
 
 
+def as_initial(labels: ArrayLike, graph: Graph, runs: int) -> NDArray[np.uint32]:
+    """[runs, n] from one row for all runs, or one for each."""
+    rows = as_labels(as_rows("initial", labels), graph.n_nodes)
+    check_order(labels, graph)
+    if len(rows) not in (1, runs):
+        raise InputError(f"initial has {len(rows):,} rows: give one, or one for each of the {runs:,} runs")
+    return np.broadcast_to(rows, (runs, graph.n_nodes))
+
+
 def as_links(genomes: NDArray[Any]) -> NDArray[np.uint32]:
     """[members, n] from genomes of either shape."""
     links = _as_indices(genomes)

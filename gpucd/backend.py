@@ -8,7 +8,7 @@ A population is a matrix of uint32 [members, n] that stays on the device. It hol
 - labels: a number below n for each community. Which number is the backend's choice.
 
 Everything else, one value per member or per run, is a NumPy array on the host. Every backend gives the same
-genes, partitions and qualities, to the bit.
+genes, partitions and qualities, to the bit, except that `improve` may search in the backend's own way.
 """
 
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -24,6 +24,7 @@ Rows = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 MOST_CHANGES = 2  # the genes that one neighbour can change
+VISIT = 8  # work is counted in arcs read, and coming to a node costs as much as this many
 
 
 class Spans(NamedTuple):
@@ -61,6 +62,28 @@ class Ballot(NamedTuple):
     votes: OnDevice  # int64 [arcs]: positive, and the same in both directions
     nodes: OnDevice  # uint32 [n]: independent sets, one after the other
     set_offsets: OnDevice  # uint32 [sets + 1]
+
+
+class Schedule(NamedTuple):
+    """The multilevel cycles of each member. A plain cycle has heat 0 and pulse 1."""
+
+    # [members, cycles]. With heat, each level gets one sweep on the way up, in which a node draws its community
+    # from the Boltzmann distribution of the gains, at a temperature of heat * the weight of its arcs.
+    heats: Floats
+    pulses: Floats  # [members, cycles]: what the cycle multiplies the member's factor by
+    settled: bool  # whether the labels come straight from a plain cycle, which makes the first local moves idle
+
+
+class Genes(NamedTuple):
+    """The groups of nodes that each member's cycles move as wholes."""
+
+    groups: Matrix  # labels; a group starts in the community of its first node
+    flips: NDArray[np.int64]  # [members]: the chance that a community first falls into its groups; see rng.threshold
+
+
+class Improved(NamedTuple):
+    qualities: Floats  # [members]
+    work: NDArray[np.int64]  # [members]: see VISIT
 
 
 class Backend(Protocol):
@@ -108,4 +131,30 @@ class Backend(Protocol):
         """Give each node the label with the most votes among its neighbours, until nothing changes.
 
         A tie keeps the node's own label, or else goes to the first neighbour.
+        """
+
+
+class MultilevelBackend(Backend, Protocol):
+    """The further operations of the multilevel methods."""
+
+    def multilevel_footprint(self, runs: int, members: int, rows: int) -> int:
+        """As `footprint`, for a search with these operations."""
+
+    def improve(
+        self, labels: Matrix, keys: Keys, factors: Floats, schedule: Schedule, genes: Genes | None = None
+    ) -> Improved:
+        """Take each member through its cycles, and keep the best that one of them ended with.
+
+        A cycle makes local moves, refines the communities into groups and contracts those, level after level,
+        and makes local moves again on the way down. Plain cycles never lower the quality. With `genes`, the
+        cycles run on the graph of the groups, and single nodes move only at the end.
+        """
+
+    def overlay(self, first: Matrix, second: Matrix) -> Matrix:
+        """Label the connected pieces of what each pair of partitions agrees on."""
+
+    def merge(self, labels: Matrix, others: Matrix, factors: Floats) -> Floats:
+        """Give each member the other's communities in the blocks where these are no worse, and score it.
+
+        A block is a smallest set of nodes that is made of whole communities in both partitions.
         """

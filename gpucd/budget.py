@@ -15,23 +15,23 @@ class Budget:
 
     def __init__(self) -> None:
         self._origin = perf_counter()
-        self._deadline = math.inf
+        self.deadline = math.inf
 
     @property
     def seconds(self) -> float:
         return perf_counter() - self._origin
 
     def check(self) -> None:
-        if self.seconds > self._deadline:
+        if self.seconds > self.deadline:
             raise OutOfTime
 
     @contextmanager
     def until(self, deadline: float) -> Iterator[None]:
-        self._deadline = deadline
+        before, self.deadline = self.deadline, deadline
         try:
             yield
         finally:
-            self._deadline = math.inf
+            self.deadline = before
 
     @contextmanager
     def paused(self) -> Iterator[None]:

@@ -63,6 +63,12 @@ def check_counts(settings: object, **least: int) -> None:
         object.__setattr__(settings, name, check_integer(name, getattr(settings, name), bound, MAX_COUNT))
 
 
+def check_flags(settings: object, *names: str) -> None:
+    for name in names:
+        if not isinstance(getattr(settings, name), bool):
+            raise SettingsError(f"{name} must be True or False, not {getattr(settings, name)!r}")
+
+
 def _check_range(name: str, value: float, least: float, most: float) -> None:
     if value < least:
         raise SettingsError(f"{name} must be at least {least:,}, not {value:,}")

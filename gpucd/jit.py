@@ -39,6 +39,11 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def routine(function: Function) -> Function:
+    """A function that only kernels call, and that is too large to inline. A literal argument compiles it again."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
 def is_loaded(function: Any) -> bool:
     return bool(function.signatures)
 
@@ -77,5 +82,6 @@ def _announce() -> None:
 
 @cache
 def _source_digest() -> str:
-    paths = sorted(Path(__file__).parent.rglob("*.py"))
+    """Of every module that compiled code can read from: not the methods, which never see it."""
+    paths = sorted(path for path in Path(__file__).parent.rglob("*.py") if path.parent.name != "methods")
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]

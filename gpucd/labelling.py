@@ -1,4 +1,4 @@
-"""Numbering communities without gaps, on the host."""
+"""Numbering communities, on the host."""
 
 from typing import Any
 
@@ -10,23 +10,33 @@ from gpucd.workers import Ticket, Workers, claim
 
 Row = NDArray[np.uint32]  # [n]
 
-_UNNUMBERED = 0xFFFFFFFF
+UNNUMBERED = 0xFFFFFFFF
 
 
 @jit.helper
 def number_by_first_node(labels: Row, numbered: Row, numbers: Row) -> Any:
     """Write labels 0, 1, ... in the order of the communities' first nodes, and return their count."""
     for label in range(len(labels)):
-        numbers[label] = _UNNUMBERED
+        numbers[label] = UNNUMBERED
     count = np.uint32(0)
     for node in range(len(labels)):
         label = labels[node]
         number = numbers[label]
-        if number == _UNNUMBERED:
+        if number == UNNUMBERED:
             number = numbers[label] = count
             count = np.uint32(count + 1)
         numbered[node] = number
     return count
+
+
+@jit.helper
+def label_by_first_node(labels: Row, relabelled: Row, firsts: Row) -> None:
+    """Write each community's first node as its label, which may be in place. `firsts` has a place for each label."""
+    for label in range(len(firsts)):
+        firsts[label] = UNNUMBERED
+    for node in range(len(labels)):
+        label = labels[node]
+        relabelled[node] = firsts[label] = min(firsts[label], np.uint32(node))
 
 
 def number_by_size(workers: Workers, labels: NDArray[np.uint32], numbered: NDArray[np.int32]) -> None:

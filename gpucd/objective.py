@@ -40,6 +40,7 @@ class Scale(NamedTuple):
     """What turns the two integer sums into a quality."""
 
     loop_weight: int  # loops are internal in every partition
+    edge_weight: int  # of all other edges
     total_weight: float
     pair_unit: float  # a power of two that brings out-size * in-size into fixed point
     total_pairs: float
@@ -123,5 +124,6 @@ def _build(graph: Graph) -> Objective:
     arcs = Arcs(offsets, columns[~is_loop], weights_of(~is_loop))
     degrees = row_sums(offsets, arcs.weights) + 2 * loops
     sizes = degrees[None]
-    scale = Scale(int(loops.sum()), float(degrees.sum() // 2) or 1.0, 1.0, 1.0)
+    loop_weight, total_weight = int(loops.sum()), int(degrees.sum()) // 2
+    scale = Scale(loop_weight, total_weight - loop_weight, float(total_weight) or 1.0, 1.0, 1.0)
     return Objective(Edges(rows[upper], columns[upper], weights_of(upper)), arcs, sizes, scale).with_sizes(sizes)

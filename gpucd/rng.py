@@ -24,6 +24,7 @@ class Purpose(IntEnum):
     LOCAL_SEARCH = 2
     RESTART = 3
     HUNT = 4
+    SCOUT = 5
 
 
 @helper
@@ -49,6 +50,11 @@ def low(bits: Any) -> Any:
 def below(fraction: Any, count: Any) -> Any:
     """Turn a 32-bit fraction of one into a whole number below `count`."""
     return high(np.uint64(fraction) * np.uint64(count))
+
+
+def fractions(keys: Keys, counter: int) -> NDArray[np.float64]:
+    """Number `counter` of each stream, from 0 up to but not including 1."""
+    return np.asarray(high(draw(keys, np.full(1, counter))) / 2**32)
 
 
 def threshold(probability: Any) -> NDArray[np.int64]:

@@ -1,28 +1,23 @@
 """The one search loop: chunks of runs, the time limit, the best so far, and progress."""
 
-import bisect
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from gpucd.backend import Floats, Matrix
 from gpucd.budget import OutOfTime
-from gpucd.errors import MemoryLimitError
 from gpucd.labelling import number_by_size
 from gpucd.methods.protocol import Batch, Method, Problem, State
+from gpucd.plan import Plan
 
 StopReason = Literal["iterations", "time_limit", "callback", "interrupted"]
 
 _CLOSING_SHARE = 0.1  # of the time limit, which a method's closing step may take beyond it
-_BYTES_PER_MEMBER = 128  # keys, spans, qualities and row numbers
-_TABLE_BYTES_PER_ARC = 8  # a roulette or a ballot
 
 
 @dataclass(frozen=True)
@@ -48,26 +43,6 @@ class Outcome(NamedTuple):
     stop_reason: StopReason
 
 
-def bytes_needed(problem: Problem, method: Method, runs: int) -> int:
-    """The memory for searching `runs` runs side by side."""
-    graph = problem.objective.nbytes + _TABLE_BYTES_PER_ARC * len(problem.objective.arcs.neighbours)
-    population = problem.backend.footprint(runs, method.members, method.rows)
-    return graph + population + _BYTES_PER_MEMBER * runs * method.members
-
-
-def runs_per_chunk(problem: Problem, method: Method, runs: int, memory_limit: int | None) -> int:
-    """How many runs to search side by side. Refuses a job that cannot fit."""
-    results, available = runs * (4 * problem.objective.n_nodes + 64), psutil.virtual_memory().available
-    if results > available:
-        raise MemoryLimitError(f"the result of {runs:,} runs", results, available)
-    needed = partial(bytes_needed, problem, method)
-    limit = problem.backend.usable_bytes(available - results, needed(1)) if memory_limit is None else memory_limit
-    most = bisect.bisect_right(range(1, runs + 1), limit, key=needed)
-    if most == 0:
-        raise MemoryLimitError(f"one run of {method.name} on {problem.backend.device}", needed(1), limit)
-    return math.ceil(runs / math.ceil(runs / most))  # chunks of even size
-
-
 class Search:
     """Takes all runs of a call through a method, a chunk at a time."""
 
@@ -84,12 +59,14 @@ class Search:
         self._histories: dict[int, Floats] = {}  # of each finished chunk, by its first run
         self._best_finished = -math.inf
 
-    def run(self, seeds: NDArray[np.uint64], factors: Floats, chunk: int) -> Outcome:
-        self._rehearse_ending()
+    def run(
+        self, plan: Plan, seeds: NDArray[np.uint64], factors: Floats, initial: NDArray[np.uint32] | None
+    ) -> Outcome:
         try:
-            for first in range(0, self._runs, chunk):
-                runs = slice(first, min(first + chunk, self._runs))
-                self._search(Batch(self._problem, seeds[runs], factors[runs], self._method.members), runs)
+            for first in range(0, self._runs, plan.chunk):
+                runs = slice(first, min(first + plan.chunk, self._runs))
+                given = None if initial is None else initial[runs]
+                self._search(Batch(self._problem, seeds[runs], factors[runs], plan.members, plan.seconds, given), runs)
                 if self._stop_reason == "callback":
                     break
         except KeyboardInterrupt:
@@ -102,10 +79,10 @@ class Search:
         started = slice(len(history))
         return Outcome(self._labels[started], history, self._evaluations[started], self._stop_reason)
 
-    def _rehearse_ending(self) -> None:
+    def _rehearse_ending(self, state: State) -> None:
         """Go through the last operations with no members, so that Ctrl-C never waits for them to compile."""
         backend = self._problem.backend
-        labels = backend.components(backend.express(backend.empty(0)))
+        labels = state.labels_of(backend.empty(0))
         backend.score(labels, np.empty(0))
         number_by_size(self._problem.workers, backend.download(labels), self._labels[:0])
 
@@ -115,21 +92,22 @@ class Search:
         closing_seconds = _CLOSING_SHARE * self._time_limit * batch.runs / self._runs
         has_edges = self._problem.objective.edges.tails.size > 0  # without, every node stays alone
         state = self._method.start(batch)
-        history = [state.best_quality.copy()]
+        self._rehearse_ending(state)
+        history, done = [state.best_quality.copy()], 0.0
         try:
             with self._stopping_at(deadline):
-                for iteration in range(self._method.iterations if has_edges else 0):
-                    state.step(iteration)
+                while has_edges and done < 1:
+                    done = state.step(len(history) - 1)
                     history.append(state.best_quality.copy())
-                    if self._callback(self._progress(state, runs, iteration + 1)):
+                    if self._callback(self._progress(state, runs, len(history) - 1, done)):
                         self._stop_reason = "callback"
                         break
-            labels = state.labels()
+            labels = state.labels_of(state.best)
             with self._stopping_at(deadline + closing_seconds):
                 state.polish(labels)
             self._collect(batch, runs, state, labels, history)
         except KeyboardInterrupt:
-            self._collect(batch, runs, state, state.labels(), history)
+            self._collect(batch, runs, state, state.labels_of(state.best), history)
             raise
 
     @contextmanager
@@ -141,9 +119,9 @@ class Search:
             if self._stop_reason == "iterations":
                 self._stop_reason = "time_limit"
 
-    def _progress(self, state: State, runs: slice, iteration: int) -> Progress:
+    def _progress(self, state: State, runs: slice, iteration: int, share: float) -> Progress:
         seconds = self._budget.seconds
-        done = (runs.start + (runs.stop - runs.start) * iteration / self._method.iterations) / self._runs
+        done = (runs.start + (runs.stop - runs.start) * share) / self._runs
         self._evaluations[runs] = state.evaluations
         return Progress(
             iteration=iteration,

@@ -34,12 +34,12 @@ def _size(text: str) -> int:
 @click.option("--example", type=click.Choice(["karate"]), help="Use a built-in graph in place of FILE.")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="The CSV file for the labels.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON to standard output.")
-@click.option("--method", default="bsodcs", metavar="NAME", help="bsodcs (the default) or gwo-lp.")
-@click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A method's setting, such as bees=40.")
+@click.option("--method", metavar="NAME", help="wolves (the default), bees, leiden, bsodcs or gwo-lp.")
+@click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A method's setting, such as effort=4.")
 @click.option("--runs", default=1, show_default=True, help="Independent runs, of which the best is written.")
 @click.option("--seed", default=0, show_default=True, help="Run i uses this seed plus i.")
 @click.option("--resolution", default=1.0, show_default=True, help="Higher values give smaller communities.")
-@click.option("--time-limit", type=float, metavar="SECONDS", help="Stop then, with the best so far.")
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Search for this long, at most.")
 @click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N.")
 @click.option("--threads", type=int, help="CPU threads. The default is one for each core.")
 @click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks.")
@@ -52,7 +52,7 @@ def detect(
     example: str | None,
     output: Path | None,
     as_json: bool,
-    method: str,
+    method: str | None,
     changes: tuple[str, ...],
     file_format: str | None,
     header: bool | None,
@@ -102,17 +102,19 @@ def detect(
         sys.exit(INTERRUPTED)
 
 
-def _settings(method: str, changes: tuple[str, ...]) -> Method:
-    from gpucd.methods import resolve
+def _settings(method: str | None, changes: tuple[str, ...]) -> Method:
+    from gpucd.methods import DEFAULT, resolve
 
-    defaults: Any = resolve(method)
+    defaults: Any = resolve(DEFAULT if method is None else method)
     known = dataclasses.asdict(defaults)
     for change in changes:
         name, _, text = change.partition("=")
         if name not in known:
-            raise SettingsError(f"{method} has no setting {name!r}; it has {', '.join(known)}")
+            raise SettingsError(f"{defaults.name} has no setting {name!r}; it has {', '.join(known)}")
+        default = getattr(defaults, name)
         try:
-            known[name] = type(known[name])(text)
-        except ValueError:
-            raise SettingsError(f"{name} takes a value such as {name}={known[name]}, not {text!r}") from None
+            known[name] = click.types.convert_type(int if default is None else type(default))(text)
+        except click.BadParameter:
+            example = 8 if default is None else default
+            raise SettingsError(f"{name} takes a value such as {name}={example}, not {text!r}") from None
     return resolve(dataclasses.replace(defaults, **known))

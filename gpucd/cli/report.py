@@ -28,8 +28,7 @@ def describe_graph(name: str, graph: Graph) -> str:
 def summary(result: Result) -> str:
     runs, stop = len(result.run_modularity), ""
     if result.stop_reason in _STOPS:
-        done = f"{len(result.history) - 1:,} of {result.method.iterations:,} iterations"
-        stop = f", {_STOPS[result.stop_reason]} after {done}"
+        stop = f", {_STOPS[result.stop_reason]} after {_count(len(result.history) - 1, 'iteration')}"
     return (
         f"{result.method.name} on {result.device}: {_count(runs, 'run')}, "
         f"{_count(result.evaluations, 'evaluation')}, {result.seconds:.2f} s{stop}\n"

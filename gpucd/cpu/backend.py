@@ -1,12 +1,12 @@
-"""`gpucd.backend.Backend` on the CPU: each operation's kernel, scratch space and amount of work."""
+"""`gpucd.backend.MultilevelBackend` on the CPU: each operation's kernel, scratch space and amount of work."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucd.backend import Ballot, Floats, Hunt, Matrix, Neighbourhood, Rows, Spans
-from gpucd.cpu import climb, components, propagate, score, vary
+from gpucd.backend import Ballot, Floats, Genes, Hunt, Improved, Matrix, Neighbourhood, Rows, Schedule, Spans
+from gpucd.cpu import climb, components, improve, merge, propagate, score, vary
 from gpucd.objective import Objective
 from gpucd.rng import Keys
 from gpucd.workers import Workers
@@ -21,6 +21,7 @@ class CpuBackend:
     def __init__(self, objective: Objective, workers: Workers) -> None:
         self._objective = objective
         self._workers = workers
+        self._improve = improve.Improver(objective, workers)
 
     def usable_bytes(self, free_on_host: int, one_run: int) -> int:
         return min(free_on_host * 3 // 4, one_run + _FURTHER_RUNS_BYTES)
@@ -28,6 +29,10 @@ class CpuBackend:
     def footprint(self, runs: int, members: int, rows: int) -> int:
         n, threads = self._objective.n_nodes, min(self._workers.threads, runs * members)
         return n * (4 * runs * rows + threads * climb.SCRATCH_BYTES_PER_NODE)
+
+    def multilevel_footprint(self, runs: int, members: int, rows: int) -> int:
+        scratch = improve.scratch_bytes(self._objective) + merge.scratch_bytes(self._objective)
+        return self.footprint(runs, members, rows) + min(self._workers.threads, runs * members) * scratch
 
     def upload(self, array: NDArray[Any]) -> NDArray[Any]:
         return array
@@ -59,7 +64,7 @@ class CpuBackend:
         return components.decode(self._workers, links)
 
     def split(self, labels: Matrix) -> Matrix:
-        return components.split(self._workers, self._objective.edges, labels)
+        return self.overlay(labels, labels)
 
     def score(self, labels: Matrix, factors: Floats) -> Floats:
         return score.score(self._workers, self._objective, labels, factors)
@@ -69,3 +74,14 @@ class CpuBackend:
 
     def propagate(self, labels: Matrix, ballot: Ballot) -> None:
         propagate.propagate(self._workers, self._objective.arcs, labels, ballot)
+
+    def improve(
+        self, labels: Matrix, keys: Keys, factors: Floats, schedule: Schedule, genes: Genes | None = None
+    ) -> Improved:
+        return self._improve(labels, keys, factors, schedule, genes)
+
+    def overlay(self, first: Matrix, second: Matrix) -> Matrix:
+        return components.overlay(self._workers, self._objective.edges, first, second)
+
+    def merge(self, labels: Matrix, others: Matrix, factors: Floats) -> Floats:
+        return merge.merge(self._workers, self._objective, labels, others, factors)

@@ -80,26 +80,39 @@ def _decode(ticket: Ticket, links: Population, labels: Population, roots: Row, s
         number_by_first_node(roots, labels[member], spare)
 
 
-def split(workers: Workers, edges: Edges, labels: Population) -> Population:
-    pieces = np.empty_like(labels)
-    work = len(labels) * (labels.shape[1] + 4 * len(edges.tails))
-    workers.run(_split, edges, labels, pieces, items=len(labels), work=work)
+def overlay(workers: Workers, edges: Edges, first: Population, second: Population) -> Population:
+    pieces = np.empty_like(first)
+    work = len(first) * (first.shape[1] + 4 * len(edges.tails))
+    workers.run(_overlay, edges, first, second, pieces, items=len(first), work=work)
     return pieces
 
 
 @jit.kernel
-def _split(ticket: Ticket, edges: Edges, labels: Population, pieces: Population) -> None:
-    for member in claim(ticket, len(labels)):
-        row, parents = labels[member], pieces[member]
-        for node in range(len(row)):
+def _overlay(ticket: Ticket, edges: Edges, first: Population, second: Population, pieces: Population) -> None:
+    for member in claim(ticket, len(first)):
+        one, other, parents = first[member], second[member], pieces[member]
+        for node in range(len(parents)):
             parents[node] = node
         for edge in range(len(edges.tails)):
             tail, head = edges.tails[edge], edges.heads[edge]
-            if row[tail] == row[head]:
-                first, second = _find(parents, tail), _find(parents, head)
-                parents[max(first, second)] = min(first, second)
-        for node in range(len(row)):  # parents come before their children, so one pass is enough
-            parents[node] = parents[parents[node]]
+            # Most edges are cut or already joined, so one branch for all that is easy to predict.
+            if (one[tail] == one[head]) & (other[tail] == other[head]) & (parents[tail] != parents[head]):
+                parents[tail] = parents[head] = unite(parents, tail, head)
+        flatten(parents)
+
+
+@jit.helper
+def unite(parents: Row, one: Any, other: Any) -> Any:
+    """Join two trees of a forest in which parents come before their children. Returns the root."""
+    one, other = _find(parents, one), _find(parents, other)
+    root = parents[max(one, other)] = min(one, other)
+    return root
+
+
+@jit.helper
+def flatten(parents: Row) -> None:
+    for node in range(len(parents)):
+        parents[node] = parents[parents[node]]
 
 
 @jit.helper

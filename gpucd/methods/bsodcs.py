@@ -13,7 +13,8 @@ from gpucd.backend import Floats, Matrix, Rows, Spans
 from gpucd.errors import check_counts
 from gpucd.methods.locus import LocusState, random_genomes, spans
 from gpucd.methods.pearson import pearson_neighbourhood
-from gpucd.methods.protocol import Batch
+from gpucd.methods.protocol import Batch, Size
+from gpucd.objective import Objective
 from gpucd.rng import Purpose
 
 
@@ -22,6 +23,7 @@ class Bsodcs:
     """Settings of the bee paper's method. The defaults are the paper's."""
 
     name: ClassVar[str] = "bsodcs"
+    multilevel: ClassVar[bool] = False
 
     bees: int = 20  # N
     flip: int = 5  # a bee starts n / flip genes away from the reference solution
@@ -32,13 +34,8 @@ class Bsodcs:
     def __post_init__(self) -> None:
         check_counts(self, bees=1, flip=1, limit=0, iterations=1, neighbours=0)
 
-    @property
-    def members(self) -> int:
-        return self.bees
-
-    @property
-    def rows(self) -> int:
-        return self.bees + 1 + LocusState.ROWS
+    def size(self, objective: Objective, seconds: float) -> Size:
+        return Size(self.bees, rows=self.bees + 1 + LocusState.ROWS)
 
     def start(self, batch: Batch) -> "Swarm":
         return Swarm(self, batch)
@@ -78,10 +75,11 @@ class Swarm(LocusState):
         self._run_of_bee = np.repeat(self.runs, settings.bees)
         self._flips = flip_spans(settings, self.problem.objective.n_nodes, batch.runs)
 
-    def step(self, iteration: int) -> None:
+    def step(self, iteration: int) -> float:
         self.determine_search_space(iteration)
         dance_table = self.explore_neighbourhoods(iteration)
         self.select_reference(dance_table, iteration)
+        return (iteration + 1) / self.settings.iterations
 
     def determine_search_space(self, iteration: int) -> None:
         """Section 3.3: each bee starts from the reference solution, with some genes flipped."""
@@ -121,6 +119,3 @@ class Swarm(LocusState):
         """Make these rows the reference solutions of `runs`, and enter them in the taboo list."""
         self.backend.copy_rows(self.reference, runs, genes, rows)
         self.record(runs, genes, rows, qualities)
-
-    def polish(self, labels: Matrix) -> None:
-        """The paper has no closing step."""

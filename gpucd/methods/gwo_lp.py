@@ -14,8 +14,8 @@ from gpucd import rng
 from gpucd.backend import Ballot, Floats, Hunt, Matrix, Rows
 from gpucd.errors import check_counts, check_number
 from gpucd.methods.locus import LocusState, one_random_gene, random_genomes
-from gpucd.methods.protocol import Batch, Problem
-from gpucd.objective import Arcs, row_sums, to_fixed_point
+from gpucd.methods.protocol import Batch, Problem, Size
+from gpucd.objective import Arcs, Objective, row_sums, to_fixed_point
 from gpucd.rng import Purpose
 from gpucd.structure import independent_sets
 
@@ -25,6 +25,7 @@ class GwoLp:
     """Settings of the wolf paper's method. It gives the first two; the others are gpucd's reading of it."""
 
     name: ClassVar[str] = "gwo-lp"
+    multilevel: ClassVar[bool] = False
 
     wolves: int = 80
     iterations: int = 100
@@ -37,13 +38,8 @@ class GwoLp:
         check_number("crossover", self.crossover, 0, 1)
         check_number("mutations", self.mutations, 0)
 
-    @property
-    def members(self) -> int:
-        return self.wolves
-
-    @property
-    def rows(self) -> int:
-        return 2 * self.wolves + LocusState.ROWS
+    def size(self, objective: Objective, seconds: float) -> Size:
+        return Size(self.wolves, rows=2 * self.wolves + LocusState.ROWS)
 
     def start(self, batch: Batch) -> "Pack":
         return Pack(self, batch)
@@ -63,13 +59,14 @@ class Pack(LocusState):
         self._crossover = int(rng.threshold(settings.crossover))
         self._mutation = int(rng.threshold(min(settings.mutations / max(self.problem.objective.n_nodes, 1), 1)))
 
-    def step(self, iteration: int) -> None:
+    def step(self, iteration: int) -> float:
         if iteration == 0:
             self.populate()
             self.choose_leaders()
         self.hunt(iteration)
         self.keep_better(self.search_locally(iteration))
         self.choose_leaders()
+        return (iteration + 1) / self.settings.iterations
 
     def populate(self) -> None:
         """The first population, built from existing edges."""

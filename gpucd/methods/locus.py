@@ -1,10 +1,11 @@
-"""What the two published methods share: locus genomes, and each run's best one."""
+"""What the two published methods share: locus genomes."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gpucd import rng
-from gpucd.backend import Floats, Matrix, Neighbourhood, Rows, Spans
+from gpucd.backend import Floats, Matrix, Neighbourhood, Spans
+from gpucd.methods.best import BestSoFar
 from gpucd.methods.protocol import Batch, Problem
 
 
@@ -26,25 +27,14 @@ def random_genomes(problem: Problem, keys: rng.Keys, factors: Floats) -> tuple[M
     return genes, problem.backend.climb(genes, keys, factors, problem.table(one_random_gene), steps=0)
 
 
-class LocusState:
+class LocusState(BestSoFar):
     """Keeps each run's best genome, which is a random one at first."""
 
     ROWS = 4  # the best genome, and on the way out its links or labels, their trial copy and its pieces
 
     def __init__(self, batch: Batch) -> None:
-        self.batch = batch
-        self.problem = batch.problem
-        self.backend = batch.problem.backend
-        self.runs = np.arange(batch.runs)
-        keys = batch.keys(0, rng.Purpose.START)[self.runs * batch.members]
-        self.best, self.best_quality = random_genomes(self.problem, keys, batch.factors)
-        self.evaluations = np.ones(batch.runs, np.int64)
+        keys = batch.keys(0, rng.Purpose.START)[np.arange(batch.runs) * batch.members]
+        super().__init__(batch, *random_genomes(batch.problem, keys, batch.factors))
 
-    def record(self, runs: Rows, genes: Matrix, rows: Rows, qualities: Floats) -> None:
-        """Offer each of `runs` one row of `genes`, which it keeps if that beats its best."""
-        better = qualities > self.best_quality[runs]
-        self.backend.copy_rows(self.best, runs[better], genes, rows[better])
-        self.best_quality[runs[better]] = qualities[better]
-
-    def labels(self) -> Matrix:
-        return self.backend.components(self.backend.express(self.best))
+    def labels_of(self, rows: Matrix) -> Matrix:
+        return self.backend.components(self.backend.express(rows))

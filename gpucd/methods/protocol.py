@@ -1,9 +1,10 @@
 """What the search loop gives a method, and what it asks of one."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Protocol, TypeVar, cast
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,8 @@ class Batch:
     seeds: NDArray[np.uint64]  # [runs]
     factors: Floats  # [runs]
     members: int  # of each run
+    seconds: float = math.inf  # of one thread, for each run, which a time limit allows
+    initial: NDArray[np.uint32] | None = None  # [runs, n]: the labels to start from
 
     @property
     def runs(self) -> int:
@@ -61,34 +64,33 @@ class Batch:
 class State(Protocol):
     """A batch in mid-search. From its making on, and after a step that was cut short, it has an answer."""
 
+    best: Matrix  # [runs, n]: genes or labels
     best_quality: Floats  # [runs]
     evaluations: NDArray[np.int64]  # [runs]
 
-    def step(self, iteration: int) -> None:
-        """Do one iteration, counted from 0, of every run."""
+    def step(self, iteration: int) -> float:
+        """Do one iteration, counted from 0, of every unfinished run. Returns the share done, which ends at 1."""
 
-    def labels(self) -> Matrix:
-        """Each run's best partition so far."""
+    def labels_of(self, rows: Matrix) -> Matrix:
+        """The partitions that rows such as `best` stand for."""
 
     def polish(self, labels: Matrix) -> None:
         """Improve those partitions in place by the method's closing step, if it has one."""
+
+
+class Size(NamedTuple):
+    members: int  # of one run's population
+    rows: int  # the most rows of n genes or labels that one run holds at a time
 
 
 class Method(Protocol):
     """A method's frozen settings."""
 
     name: ClassVar[str]
+    multilevel: ClassVar[bool]  # whether it needs a `MultilevelBackend`, and can start from given labels
 
-    @property
-    def iterations(self) -> int: ...
-
-    @property
-    def members(self) -> int:
-        """The size of one run's population."""
-
-    @property
-    def rows(self) -> int:
-        """The most rows of n genes or labels that one run holds at a time."""
+    def size(self, objective: Objective, seconds: float) -> Size:
+        """For a run that has these seconds of one thread."""
 
     def start(self, batch: Batch) -> State:
         """Give every run a first answer, quickly: this cannot be stopped."""

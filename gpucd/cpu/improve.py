@@ -1,0 +1,185 @@
+"""Multilevel cycles. A thread takes one member at a time through all of them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd import jit, rng
+from gpucd.backend import VISIT, Floats, Genes, Improved, Schedule
+from gpucd.cpu.components import Population
+from gpucd.cpu.contract import Stack, finest_level, level_at, make_stack, push_level
+from gpucd.cpu.level import ZERO, Index, Level, Space, arcs_of, make_space, shuffle, sum_sizes
+from gpucd.cpu.moves import move_nodes, refine
+from gpucd.labelling import Row
+from gpucd.objective import Objective, Scale, pair_term, quality, weight_at
+from gpucd.workers import Ticket, Workers, claim, stopped
+
+_COLD = 0.0
+_STEPS_PER_VISIT = 30  # for each arc and VISIT of the finest level, in one cycle
+
+
+class Scratch(NamedTuple):
+    stack: Stack
+    space: Space
+    best: Row
+
+
+def scratch_bytes(objective: Objective) -> int:
+    """What one thread takes."""
+    return (68 + 32 * len(objective.sizes)) * (objective.n_nodes + 2) + 24 * len(objective.arcs.neighbours) + 2048
+
+
+class Improver:
+    """Keeps the threads' scratch space from call to call, since fresh pages cost as much as a cycle."""
+
+    def __init__(self, objective: Objective, workers: Workers) -> None:
+        self._objective = objective
+        self._workers = workers
+        self._scratch: list[Scratch] = []
+
+    def __call__(
+        self, labels: Population, keys: rng.Keys, factors: Floats, schedule: Schedule, genes: Genes | None
+    ) -> Improved:
+        members, n = labels.shape
+        improved = Improved(np.empty(members), np.empty(members, np.int64))
+        self._workers.run(
+            _improve,
+            self._objective,
+            labels,
+            keys,
+            factors,
+            schedule,
+            genes or Genes(labels[:0], np.empty(0, np.int64)),
+            improved,
+            items=members,
+            work=_STEPS_PER_VISIT * schedule.heats.size * (len(self._objective.arcs.neighbours) + VISIT * n),
+            scratch=self._each_scratch().__next__,
+        )
+        return improved
+
+    def _each_scratch(self) -> Iterator[Scratch]:
+        yield from self._scratch
+        while True:
+            n, sides = self._objective.n_nodes, len(self._objective.sizes)
+            self._scratch.append(Scratch(make_stack(self._objective), make_space(n, sides), np.empty(n, np.uint32)))
+            yield self._scratch[-1]
+
+
+@jit.kernel
+def _improve(
+    ticket: Ticket,
+    objective: Objective,
+    labels: Population,
+    keys: rng.Keys,
+    factors: Floats,
+    schedule: Schedule,
+    genes: Genes,
+    improved: Improved,
+    stack: Stack,
+    space: Space,
+    best: Row,
+) -> None:
+    scale = objective.scale
+    for member in claim(ticket, len(labels)):
+        for node in range(len(best)):  # a search that was stopped leaves anything here
+            space.cells[node, 0] = space.marks[node] = 0
+        space.stream[0], space.work[0] = rng.draw(keys[member], 0), 0
+        finest, depth = finest_level(objective, labels[member], stack), np.int64(0)
+        if len(genes.groups):
+            depth = push_level(finest, stack, space, depth, genes.groups[member])
+        base = level_at(finest, stack, depth)
+        if depth:
+            _flip(base.labels, keys[member], genes.flips[member])
+
+        pull = factors[member] * scale.total_weight * scale.pair_unit / scale.total_pairs
+        best_quality, best_cut, settled = -np.inf, 0, schedule.settled
+        for cycle in range(schedule.heats.shape[1]):
+            heat, pulse = schedule.heats[member, cycle], schedule.pulses[member, cycle]
+            cut = _cycle(ticket, finest, stack, space, depth, pull * pulse, heat, settled)
+            reached = _quality(scale, cut, space.cells[: len(base.labels)], factors[member])
+            if reached >= best_quality:
+                best_quality, best_cut = reached, cut
+                _copy(best, base.labels, len(base.labels))
+            settled = pulse == 1
+        if stopped(ticket):
+            return
+        _copy(base.labels, best, len(base.labels))
+        if depth:
+            best_cut -= move_nodes(ticket, finest, space, _descend(finest, base, space, np.bool_(True)), pull, _COLD)
+            best_quality = _quality(scale, best_cut, space.cells, factors[member])
+        improved.qualities[member], improved.work[member] = best_quality, space.work[0]
+
+
+@jit.routine
+def _cycle(
+    ticket: Ticket, finest: Level, stack: Stack, space: Space, base: Any, pull: float, heat: float, settled: bool
+) -> Any:
+    """Go up from the level at `base` and down again. Returns the cut weight, and leaves the sizes in the cells."""
+    depth = base
+    while True:
+        level = level_at(finest, stack, depth)
+        n = len(level.labels)
+        shuffle(space, n)
+        if heat or depth > base or not settled:
+            sum_sizes(level, level.labels, space.cells)
+            _copy(space.queue, space.order, n)
+            move_nodes(ticket, level, space, Index(n), pull, heat)
+        if stopped(ticket):
+            return 0
+        if not refine(level, space, pull):
+            break
+        depth = push_level(finest, stack, space, depth, space.groups)
+    cut = _cut_weight(level)
+    sum_sizes(level, level.labels, space.cells)
+    for above in range(depth, base, -1):
+        coarse, level = level, level_at(finest, stack, above - 1)
+        cut -= move_nodes(ticket, level, space, _descend(level, coarse, space, above == depth), pull, _COLD)
+    return cut
+
+
+@jit.routine
+def _descend(fine: Level, coarse: Level, space: Space, everywhere: bool) -> Any:
+    """Hand the labels down, and queue the children of the nodes on a border. Returns how many they are."""
+    count = ZERO
+    for node in range(len(fine.labels)):
+        parent = fine.labels[node] = fine.parents[node]
+        fine.on_border[node] = 0
+        if parent < len(coarse.labels):
+            fine.labels[node], space.queue[count] = coarse.labels[parent], node
+            count += Index(everywhere or coarse.on_border[parent] != 0)
+    sum_sizes(fine, fine.labels, space.cells)
+    return count
+
+
+@jit.helper
+def _flip(labels: Row, key: Any, threshold: Any) -> None:
+    """Dissolve communities, each of which is labelled with its first node."""
+    for node in range(len(labels)):
+        if rng.high(rng.draw(key, 1 + labels[node])) < threshold:
+            labels[node] = node
+
+
+@jit.helper
+def _cut_weight(level: Level) -> Any:
+    both_ways = 0
+    for node in range(len(level.labels)):
+        for arc in arcs_of(level, Index(node)):
+            if level.labels[level.neighbours[arc]] != level.labels[node]:
+                both_ways += weight_at(level.weights, arc)
+    return both_ways // 2
+
+
+@jit.helper
+def _quality(scale: Scale, cut: Any, cells: NDArray[np.int64], factor: float) -> Any:
+    pairs = 0
+    for label in range(len(cells)):
+        pairs += pair_term(scale, cells[label, 1], cells[label, -1])
+    return quality(scale, scale.edge_weight - cut, pairs, factor)
+
+
+@jit.helper
+def _copy(target: Row, source: Row, count: int) -> None:
+    for place in range(count):
+        target[place] = source[place]
