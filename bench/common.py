@@ -18,10 +18,11 @@ Answer = TypeVar("Answer")
 
 @cache
 def public_graph(name: str) -> gpucd.Graph:
-    """A METIS file of the folder that GPUCD_GRAPHS names, without its weights."""
-    paths = sorted(Path(os.environ.get("GPUCD_GRAPHS", ".")).glob(f"{name}.graph*"))
+    """A graph of the folder that GPUCD_GRAPHS names, without its weights."""
+    folder = Path(os.environ.get("GPUCD_GRAPHS", "."))
+    paths = [path for suffix in ("graph", "txt", "csv") for path in sorted(folder.glob(f"{name}.{suffix}*"))]
     if not paths:
-        raise SystemExit(f"{name}.graph is missing: set GPUCD_GRAPHS to the folder of public graphs")
+        raise SystemExit(f"{name} is missing: set GPUCD_GRAPHS to the folder of public graphs")
     return gpucd.read_graph(paths[0], weight=None)
 
 

@@ -24,6 +24,7 @@ Rows = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 MOST_CHANGES = 2  # the genes that one neighbour can change
+COLDEST = 0.2  # see Schedule
 VISIT = 8  # work is counted in arcs read, and coming to a node costs as much as this many
 
 
@@ -65,13 +66,16 @@ class Ballot(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """The multilevel cycles of each member. A plain cycle has heat 0 and pulse 1."""
+    """The multilevel cycles of each member: an annealing, or, with no heat, plain cycles.
 
-    # [members, cycles]. With heat, each level gets one sweep on the way up, in which a node draws its community
-    # from the Boltzmann distribution of the gains, at a temperature of heat * the weight of its arcs.
-    heats: Floats
-    pulses: Floats  # [members, cycles]: what the cycle multiplies the member's factor by
-    settled: bool  # whether the labels come straight from a plain cycle, which makes the first local moves idle
+    With heat, each level gets one sweep on the way up, in which a node draws its community from the Boltzmann
+    distribution of the gains, at a temperature of heat * the weight of its arcs. The heat falls evenly from
+    cycle to cycle, towards COLDEST times what it was, and the last cycle is plain.
+    """
+
+    cycles: NDArray[np.int64]  # [members]
+    heat: float = 0.0
+    settled: bool = False  # whether the labels come straight from a cycle, which makes the first local moves idle
 
 
 class Genes(NamedTuple):

@@ -63,10 +63,9 @@ def check_counts(settings: object, **least: int) -> None:
         object.__setattr__(settings, name, check_integer(name, getattr(settings, name), bound, MAX_COUNT))
 
 
-def check_flags(settings: object, *names: str) -> None:
-    for name in names:
-        if not isinstance(getattr(settings, name), bool):
-            raise SettingsError(f"{name} must be True or False, not {getattr(settings, name)!r}")
+def check_flag(name: str, value: object) -> None:
+    if not isinstance(value, bool):
+        raise SettingsError(f"{name} must be True or False, not {value!r}")
 
 
 def _check_range(name: str, value: float, least: float, most: float) -> None:

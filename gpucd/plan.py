@@ -12,7 +12,6 @@ from gpucd.errors import MemoryLimitError
 from gpucd.methods.protocol import Method, Problem, Size
 
 _BYTES_PER_MEMBER = 128  # keys, spans, qualities and row numbers
-_BYTES_PER_MULTILEVEL_MEMBER = 1024  # and a schedule
 _TABLE_BYTES_PER_ARC = 8  # a roulette or a ballot
 
 
@@ -26,11 +25,9 @@ def bytes_needed(problem: Problem, method: Method, size: Size, runs: int) -> int
     """The memory for searching `runs` runs side by side."""
     if method.multilevel:
         search = cast(MultilevelBackend, problem.backend).multilevel_footprint(runs, *size)
-        tables = _BYTES_PER_MULTILEVEL_MEMBER * runs * size.members
     else:
-        search = problem.backend.footprint(runs, *size)
-        tables = _BYTES_PER_MEMBER * runs * size.members + _TABLE_BYTES_PER_ARC * len(problem.objective.arcs.neighbours)
-    return problem.objective.nbytes + search + tables
+        search = problem.backend.footprint(runs, *size) + _TABLE_BYTES_PER_ARC * len(problem.objective.arcs.neighbours)
+    return problem.objective.nbytes + search + _BYTES_PER_MEMBER * runs * size.members
 
 
 def make_plan(problem: Problem, method: Method, runs: int, time_limit: float, memory_limit: int | None) -> Plan:

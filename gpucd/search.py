@@ -97,7 +97,7 @@ class Search:
         try:
             with self._stopping_at(deadline):
                 while has_edges and done < 1:
-                    done = state.step(len(history) - 1)
+                    done = max(done, state.step(len(history) - 1))
                     history.append(state.best_quality.copy())
                     if self._callback(self._progress(state, runs, len(history) - 1, done)):
                         self._stop_reason = "callback"

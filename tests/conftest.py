@@ -1,4 +1,5 @@
 import importlib
+import itertools
 import os
 import shutil
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from gpucd import budget
 from gpucd.budget import Budget
 from gpucd.cuda import gpu
 from gpucd.devices import open_backend
@@ -15,6 +17,7 @@ from gpucd.methods.protocol import Problem
 from gpucd.objective import modularity_objective
 from gpucd.workers import Workers
 from tests.host import cupy
+from tests.support import MULTILEVEL, SMALL
 
 
 def pytest_addoption(parser):
@@ -60,9 +63,26 @@ def cuda(request):
     return "cuda"
 
 
+@pytest.fixture(
+    params=[(method, device) for method in SMALL for device in ("cpu", "cuda")]
+    + [(method, "cpu") for method in MULTILEVEL],
+    ids=lambda pair: f"{pair[0].name}-{pair[1]}",
+)
+def method_and_device(request):
+    """Small settings of every method, with every device that it runs on."""
+    method, device = request.param
+    return method, request.getfixturevalue("cuda") if device == "cuda" else device
+
+
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     return request.getfixturevalue("cuda") if request.param == "cuda" else "cpu"
+
+
+@pytest.fixture
+def ticking_clock(monkeypatch):
+    """Each look at the clock takes a second."""
+    monkeypatch.setattr(budget, "perf_counter", itertools.count().__next__)
 
 
 @pytest.fixture

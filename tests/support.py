@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+import pytest
 
 import gpucd
 from gpucd.methods.protocol import Batch
@@ -13,6 +14,7 @@ SMALL = [
     gpucd.Bsodcs(bees=6, flip=2, limit=1, iterations=4, neighbours=6),
     gpucd.GwoLp(wolves=6, iterations=4, local_steps=6),
 ]
+MULTILEVEL = [gpucd.Leiden(cycles=4), gpucd.Bees(bees=5, effort=0.05), gpucd.Wolves(wolves=5, effort=0.05)]
 
 
 def triangles(weight=1):
@@ -38,6 +40,25 @@ def random_bits(seed, shape, dtype=np.uint32):
     return np.random.default_rng(seed).integers(np.iinfo(dtype).max, size=shape, dtype=dtype, endpoint=True)
 
 
+def random_labels(seed, members, n, communities):
+    chance = np.random.default_rng(seed)
+    return chance.permutation(n)[chance.integers(communities, size=(members, n))].astype(np.uint32)
+
+
+def assert_sound(graph, result, resolution=1.0):
+    """Promises 2 and 3, against NetworkX."""
+    assert result.run_labels.dtype == np.int32
+    for labels, modularity, history in zip(result.run_labels, result.run_modularity, result.run_history, strict=True):
+        communities = [set(np.flatnonzero(labels == label).tolist()) for label in range(labels.max() + 1)]
+        assert communities == sorted(communities, key=lambda nodes: (-len(nodes), min(nodes)))
+        assert all(nx.is_connected(graph.subgraph(nodes)) for nodes in communities)
+        assert modularity == pytest.approx(
+            nx.community.modularity(graph, communities, resolution=resolution), abs=1e-13
+        )
+        assert history.tolist() == sorted(history)
+        assert history[-1] == modularity
+
+
 def canonical(labels):
     """Each row's labels as lists, numbered by first node, so that equal partitions are equal."""
     rows = []
@@ -56,4 +77,5 @@ def genes_for(graph, links):
 
 
 def start(problem, method, seeds=(0,)):
-    return method.start(Batch(problem, np.array(seeds, np.uint64), np.ones(len(seeds)), method.members))
+    members = method.size(problem.objective, np.inf).members
+    return method.start(Batch(problem, np.array(seeds, np.uint64), np.ones(len(seeds)), members))

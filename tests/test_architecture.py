@@ -16,6 +16,7 @@ ROWS = [
     {"backend"},
     {"cpu", "cuda"},
     {"methods", "devices"},
+    {"plan"},
     {"search"},
     {"result", "arguments"},
     {"api"},

@@ -12,7 +12,7 @@ from gpucd.budget import OutOfTime
 from gpucd.methods.gwo_lp import importance_ballot
 from gpucd.methods.locus import one_random_gene, spans
 from tests import plain
-from tests.support import canonical, random_bits, random_graph
+from tests.support import canonical, random_bits, random_graph, random_labels
 
 N = 24
 
@@ -20,11 +20,6 @@ N = 24
 @pytest.fixture
 def backend(make_problem):
     return make_problem(gpucd.Graph(random_graph(0))).backend
-
-
-def random_labels(seed, members, n, communities):
-    chance = np.random.default_rng(seed)
-    return chance.permutation(n)[chance.integers(communities, size=(members, n))].astype(np.uint32)
 
 
 def test_copy_rows(backend):

@@ -11,10 +11,11 @@ import gpucd
 from tests.support import SMALL, canonical, triangles
 
 
-@pytest.fixture(params=SMALL, ids=lambda method: method.name)
-def detect(request, device):
+@pytest.fixture
+def detect(method_and_device):
     """The CPU runs the default settings, and CUDA, which may be on the host, small ones."""
-    method = request.param if device == "cuda" else request.param.name
+    small, device = method_and_device
+    method = small if device == "cuda" else small.name
     return lambda graph, **options: gpucd.detect(graph, **{"method": method, "device": device, **options})
 
 

@@ -17,12 +17,22 @@ from tests.support import random_graph
 def test_each_kernel_is_compiled_for_one_signature():
     """A second one would cost seconds of compiling, and count against a time limit."""
     for graph in (random_graph(0), random_graph(0, weights="float"), nx.empty_graph(3), nx.path_graph(2)):
-        for method in (gpucd.Bsodcs(bees=np.int8(3), limit=0), gpucd.GwoLp(iterations=3, crossover=1)):
+        for method in (
+            gpucd.Bsodcs(bees=np.int8(3), limit=0),
+            gpucd.GwoLp(iterations=3, crossover=1),
+            gpucd.Leiden(),
+            gpucd.Bees(effort=0.05, heat=0, scouts=1),
+            gpucd.Wolves(effort=0.05),
+        ):
             for runs in (1, 3):
                 result = gpucd.detect(graph, method=method, runs=runs, resolution=1, device="cpu")
+        gpucd.detect(graph, runs=3, initial=np.asfortranarray(result.run_labels), time_limit=0.01)
         gpucd.modularity(graph, gpucd.decode(np.asfortranarray(result.run_labels)))
     modules = [module for name, module in sys.modules.items() if name.startswith("gpucd.")]
     kernels = [value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)]
+    assert max(len(kernel.signatures) for kernel in kernels) == 1
+    # A routine is not compiled at all if the kernel that calls it comes from the cache.
+    kernels = [kernel for kernel in kernels if not kernel.targetoptions.get("no_cpython_wrapper")]
     assert {kernel.__name__: len(kernel.signatures) for kernel in kernels} == {kernel.__name__: 1 for kernel in kernels}
     assert len(kernels) > 10
 

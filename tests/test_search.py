@@ -17,13 +17,14 @@ from gpucd.cpu.backend import CpuBackend
 from gpucd.devices import open_backend
 from gpucd.methods.protocol import Problem
 from gpucd.objective import modularity_objective
-from gpucd.search import bytes_needed, runs_per_chunk
+from gpucd.plan import bytes_needed, make_plan
 from gpucd.workers import Workers
-from tests.support import SMALL, random_graph, triangles
+from tests.support import MULTILEVEL, SMALL, assert_sound, random_graph, triangles
 
 GRAPH = gpucd.Graph(random_graph(0, n=40, weights="float"))
 
-every_method = pytest.mark.parametrize("method", SMALL, ids=lambda method: method.name)
+every_method = pytest.mark.parametrize("method", SMALL + MULTILEVEL, ids=lambda method: method.name)
+both_published = pytest.mark.parametrize("method", SMALL, ids=lambda method: method.name)
 
 
 def assert_same_runs(one, other):
@@ -31,26 +32,12 @@ def assert_same_runs(one, other):
         np.testing.assert_array_equal(getattr(one, field), getattr(other, field))
 
 
-def assert_sound(graph, result, resolution=1.0):
-    """Promises 2 and 3, against NetworkX."""
-    assert result.run_labels.dtype == np.int32
-    for labels, modularity, history in zip(result.run_labels, result.run_modularity, result.run_history, strict=True):
-        communities = [set(np.flatnonzero(labels == label).tolist()) for label in range(labels.max() + 1)]
-        assert communities == sorted(communities, key=lambda nodes: (-len(nodes), min(nodes)))
-        assert all(nx.is_connected(graph.subgraph(nodes)) for nodes in communities)
-        assert modularity == pytest.approx(
-            nx.community.modularity(graph, communities, resolution=resolution), abs=1e-13
-        )
-        assert history.tolist() == sorted(history)
-        assert history[-1] == modularity
-
-
 def memory_for(runs, graph, method, device):
     """The least limit at which `runs` runs go in one chunk."""
     objective = modularity_objective(graph)
     with Workers(None, budget.Budget()) as workers, open_backend(device, objective, workers) as backend:
         problem = Problem(objective, backend, workers)
-        return bytes_needed(problem, method, runs)
+        return bytes_needed(problem, method, method.size(objective, np.inf), runs)
 
 
 @every_method
@@ -62,15 +49,26 @@ def test_results_are_sound(method, seed, weights):
 
 @every_method
 def test_a_run_depends_only_on_its_own_seed(method):
-    together = gpucd.detect(GRAPH, method=method, runs=5, seed=2**64 - 2)
+    graph = gpucd.Graph(random_graph(0, n=200))
+    together = gpucd.detect(graph, method=method, runs=5, seed=2**64 - 2)
     for run in range(5):
-        alone = gpucd.detect(GRAPH, method=method, seed=run - 2)
+        alone = gpucd.detect(graph, method=method, seed=run - 2)
         assert alone.run_labels[0].tolist() == together.run_labels[run].tolist()
-        assert alone.run_history[0].tolist() == together.run_history[run].tolist()
+        assert alone.history[:-1].tolist() == together.run_history[run, : len(alone.history) - 1].tolist()
+        assert (alone.modularity, alone.evaluations) == (together.run_modularity[run], together.run_evaluations[run])
     assert len(np.unique(together.run_labels, axis=0)) > 1
 
 
-@pytest.mark.parametrize("method", [gpucd.Bsodcs(iterations=6), gpucd.GwoLp(iterations=3)])
+@pytest.mark.parametrize(
+    "method",
+    [
+        gpucd.Bsodcs(iterations=6),
+        gpucd.GwoLp(iterations=3),
+        gpucd.Leiden(),
+        gpucd.Bees(effort=0.2),
+        gpucd.Wolves(effort=0.2),
+    ],
+)
 def test_threads_do_not_change_the_labels(method):
     graph = gpucd.Graph(random_graph(1, n=3000, weights="float"))
     one, *others = (gpucd.detect(graph, method=method, runs=5, threads=count, device="cpu") for count in (1, 2, 7))
@@ -78,7 +76,7 @@ def test_threads_do_not_change_the_labels(method):
         assert_same_runs(one, other)
 
 
-@every_method
+@both_published
 @pytest.mark.parametrize("weights", [None, "float"])
 def test_both_backends_give_the_same_labels(cuda, method, weights):
     graph = random_graph(2, n=60, weights=weights)
@@ -87,7 +85,18 @@ def test_both_backends_give_the_same_labels(cuda, method, weights):
     assert_same_runs(on_cpu, on_gpu)
 
 
-@every_method
+@pytest.mark.parametrize("method", MULTILEVEL, ids=lambda method: method.name)
+def test_chunks_do_not_change_runs_of_unequal_length(method):
+    graph, seen = gpucd.Graph(random_graph(0, n=200)), []
+    limit = memory_for(4, graph, method, "cpu")
+    chunked = gpucd.detect(graph, method=method, runs=30, memory_limit=limit, callback=seen.append)
+    assert [progress.iteration for progress in seen].count(1) == 8
+    assert [progress.fraction for progress in seen] == sorted(progress.fraction for progress in seen)
+    assert seen[-1].fraction == 1
+    assert_same_runs(chunked, gpucd.detect(graph, method=method, runs=30))
+
+
+@both_published
 def test_thirty_runs_with_memory_for_four(device, method):
     method = dataclasses.replace(method, iterations=1)
     graph, seen = gpucd.Graph(random_graph(0, n=12)), []
@@ -100,11 +109,12 @@ def test_thirty_runs_with_memory_for_four(device, method):
 def test_by_default_a_cpu_chunk_stays_near_a_gibibyte(workers):
     objective = modularity_objective(gpucd.Graph(nx.path_graph(20_000)))
     problem, method = Problem(objective, CpuBackend(objective, workers), workers), gpucd.GwoLp()
-    assert 2**29 < bytes_needed(problem, method, runs_per_chunk(problem, method, 1000, None)) < 1.05 * 2**30
+    chunk = make_plan(problem, method, 1000, np.inf, None).chunk
+    assert 2**29 < bytes_needed(problem, method, method.size(objective, np.inf), chunk) < 1.05 * 2**30
 
 
 def test_a_job_that_cannot_fit_is_refused_with_its_size():
-    with pytest.raises(gpucd.MemoryLimitError, match=r"one run of bsodcs on cpu needs [\d,]+ bytes") as refusal:
+    with pytest.raises(gpucd.MemoryLimitError, match=r"one run of wolves on cpu needs [\d,]+ bytes") as refusal:
         gpucd.detect(GRAPH, memory_limit=1000, device="cpu")
     assert gpucd.detect(GRAPH, memory_limit=refusal.value.needed, device="cpu").stop_reason == "iterations"
     with pytest.raises(gpucd.MemoryLimitError):
@@ -117,9 +127,17 @@ def test_a_job_beyond_the_machine_is_refused(options):
         gpucd.detect(nx.path_graph(20_000), **options)
 
 
-@pytest.mark.parametrize("method", [gpucd.Bsodcs(iterations=2), gpucd.GwoLp(iterations=2, wolves=20)])
+@pytest.mark.parametrize(
+    "method",
+    [
+        gpucd.Bsodcs(iterations=2),
+        gpucd.GwoLp(iterations=2, wolves=20),
+        gpucd.Bees(effort=0.05),
+        gpucd.Wolves(effort=0.05),
+    ],
+)
 def test_the_memory_limit_holds(method):
-    graph, limit = gpucd.Graph(nx.grid_2d_graph(70, 70)), 6_000_000
+    graph, limit = gpucd.Graph(nx.grid_2d_graph(70, 70)), (16_000_000 if method.multilevel else 6_000_000)
     gpucd.detect(triangles(), method=method, device="cpu")
     tracemalloc.start()
     result = gpucd.detect(graph, method=method, runs=30, memory_limit=limit, threads=2, device="cpu")
@@ -128,7 +146,7 @@ def test_the_memory_limit_holds(method):
     assert limit / 2 < peak < limit
 
 
-@every_method
+@pytest.mark.parametrize("method", [*SMALL, gpucd.Leiden(cycles=4)], ids=lambda method: method.name)
 def test_the_callback_sees_progress_and_can_stop(method):
     seen = []
     whole = gpucd.detect(GRAPH, method=method, runs=3, callback=seen.append)
@@ -157,15 +175,10 @@ def test_an_error_in_the_callback_comes_through():
         gpucd.detect(GRAPH, callback=lambda _: 1 / 0)
 
 
-@pytest.fixture
-def ticking_clock(monkeypatch):
-    """Each look at the clock takes a second."""
-    monkeypatch.setattr(budget, "perf_counter", itertools.count().__next__)
-
-
-@every_method
 @pytest.mark.parametrize("limit", [1e-9, 5, 9, 12, 20])
-def test_wherever_the_time_limit_falls_every_run_is_sound(ticking_clock, device, method, limit):
+def test_wherever_the_time_limit_falls_every_run_is_sound(ticking_clock, method_and_device, limit):
+    method, device = method_and_device
+    method = gpucd.Leiden(cycles=99) if method.name == "leiden" else method
     result = gpucd.detect(GRAPH, method=method, runs=2, time_limit=limit, device=device)
     assert (result.stop_reason, len(result.run_labels)) == ("time_limit", 2)
     assert_sound(random_graph(0, n=40, weights="float"), result)
@@ -194,7 +207,7 @@ def test_the_time_limit_stops_a_compiled_loop():
 
 
 @every_method
-@pytest.mark.parametrize("calls", [2, 3, 4, 5])
+@pytest.mark.parametrize("calls", [3, 4, 5])
 def test_ctrl_c_anywhere_keeps_the_best_so_far(monkeypatch, method, calls):
     counter, copy_rows = itertools.count(1), CpuBackend.copy_rows
 

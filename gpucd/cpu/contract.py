@@ -12,19 +12,26 @@ from gpucd.labelling import UNNUMBERED, Row, label_by_first_node
 from gpucd.objective import Objective
 
 _MOST_LEVELS = 64
+# Where arcs shrink slowly, levels that find no room are skipped on the way down, which costs some quality.
+_ROOMY_COPIES, _ROOMY_ARCS = 10, 2**23
 
 
 class Stack(NamedTuple):
-    """The levels, end to end in one set of arrays. These have room for two levels as large as the graph."""
+    """The levels, end to end in one set of arrays. These have room for at least two levels as large as the graph."""
 
     arena: Level
     node_starts: NDArray[np.int64]  # [levels + 1]: a level has one place more than nodes, for its last offset
     arc_starts: NDArray[np.int64]  # [levels + 1]
 
 
+def arc_capacity(objective: Objective) -> int:
+    arcs = len(objective.arcs.neighbours)
+    return max(2 * arcs, min(_ROOMY_COPIES * arcs, _ROOMY_ARCS)) + 1
+
+
 def make_stack(objective: Objective) -> Stack:
     n = objective.n_nodes
-    nodes, arcs = 3 * (n + 1), 2 * len(objective.arcs.neighbours) + 1
+    nodes, arcs = 3 * (n + 1), arc_capacity(objective)
     sizes = np.empty((len(objective.sizes), nodes), np.int64)
     offsets, labels, parents = np.empty((3, nodes), np.uint32)
     neighbours, weights = np.empty(arcs, np.uint32), np.empty(arcs, np.int64)

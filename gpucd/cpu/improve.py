@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd import jit, rng
-from gpucd.backend import VISIT, Floats, Genes, Improved, Schedule
+from gpucd.backend import COLDEST, VISIT, Floats, Genes, Improved, Schedule
 from gpucd.cpu.components import Population
-from gpucd.cpu.contract import Stack, finest_level, level_at, make_stack, push_level
+from gpucd.cpu.contract import Stack, arc_capacity, finest_level, level_at, make_stack, push_level
 from gpucd.cpu.level import ZERO, Index, Level, Space, arcs_of, make_space, shuffle, sum_sizes
 from gpucd.cpu.moves import move_nodes, refine
 from gpucd.labelling import Row
@@ -26,9 +26,14 @@ class Scratch(NamedTuple):
     best: Row
 
 
+def make_scratch(objective: Objective) -> Scratch:
+    n = objective.n_nodes
+    return Scratch(make_stack(objective), make_space(n, len(objective.sizes)), np.empty(n, np.uint32))
+
+
 def scratch_bytes(objective: Objective) -> int:
     """What one thread takes."""
-    return (68 + 32 * len(objective.sizes)) * (objective.n_nodes + 2) + 24 * len(objective.arcs.neighbours) + 2048
+    return (72 + 32 * len(objective.sizes)) * (objective.n_nodes + 2) + 12 * arc_capacity(objective) + 2048
 
 
 class Improver:
@@ -54,7 +59,7 @@ class Improver:
             genes or Genes(labels[:0], np.empty(0, np.int64)),
             improved,
             items=members,
-            work=_STEPS_PER_VISIT * schedule.heats.size * (len(self._objective.arcs.neighbours) + VISIT * n),
+            work=_STEPS_PER_VISIT * int(schedule.cycles.sum()) * (len(self._objective.arcs.neighbours) + VISIT * n),
             scratch=self._each_scratch().__next__,
         )
         return improved
@@ -62,8 +67,7 @@ class Improver:
     def _each_scratch(self) -> Iterator[Scratch]:
         yield from self._scratch
         while True:
-            n, sides = self._objective.n_nodes, len(self._objective.sizes)
-            self._scratch.append(Scratch(make_stack(self._objective), make_space(n, sides), np.empty(n, np.uint32)))
+            self._scratch.append(make_scratch(self._objective))
             yield self._scratch[-1]
 
 
@@ -94,17 +98,18 @@ def _improve(
             _flip(base.labels, keys[member], genes.flips[member])
 
         pull = factors[member] * scale.total_weight * scale.pair_unit / scale.total_pairs
-        best_quality, best_cut, settled = -np.inf, 0, schedule.settled
-        for cycle in range(schedule.heats.shape[1]):
-            heat, pulse = schedule.heats[member, cycle], schedule.pulses[member, cycle]
-            cut = _cycle(ticket, finest, stack, space, depth, pull * pulse, heat, settled)
+        best_quality, best_cut = -np.inf, 0
+        last = schedule.cycles[member] - 1
+        for cycle in range(last + 1):
+            heat = schedule.heat * (1 - (1 - COLDEST) * cycle / last) if cycle < last else _COLD
+            settled = schedule.settled or cycle > 0
+            cut = _cycle(ticket, finest, stack, space, depth, pull, heat, settled)
             reached = _quality(scale, cut, space.cells[: len(base.labels)], factors[member])
+            if stopped(ticket):
+                return
             if reached >= best_quality:
                 best_quality, best_cut = reached, cut
                 _copy(best, base.labels, len(base.labels))
-            settled = pulse == 1
-        if stopped(ticket):
-            return
         _copy(base.labels, best, len(base.labels))
         if depth:
             best_cut -= move_nodes(ticket, finest, space, _descend(finest, base, space, np.bool_(True)), pull, _COLD)
@@ -140,7 +145,7 @@ def _cycle(
 
 
 @jit.routine
-def _descend(fine: Level, coarse: Level, space: Space, everywhere: bool) -> Any:
+def _descend(fine: Level, coarse: Level, space: Space, everywhere: Any) -> Any:
     """Hand the labels down, and queue the children of the nodes on a border. Returns how many they are."""
     count = ZERO
     for node in range(len(fine.labels)):

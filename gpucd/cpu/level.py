@@ -90,7 +90,7 @@ def tally(level: Level, node: Any, labels: Row, space: Space, found: Any, inside
 
     New labels join the `found` ones in `space.seen`. Returns their new count, and the weight that was added.
     """
-    own, total, cells, arcs = level.labels[node], 0, space.cells, arcs_of(level, node)
+    own, total, cells, arcs = level.labels[node], np.int64(0), space.cells, arcs_of(level, node)
     if level.weights.size:  # LLVM does not lift this test out of the loop
         for arc in arcs:
             weight = level.weights[arc] & -np.int64(not inside or level.labels[level.neighbours[arc]] == own)

@@ -46,7 +46,7 @@ def move_nodes(ticket: Ticket, level: Level, space: Space, count: Any, pull: flo
     n, head, tail, empty = Index(len(labels)), ZERO, Index(count), ZERO
     for place in range(count):
         queued[queue[place]] = 1
-    bits, gained, work = random_bits(space), 0, 0
+    bits, gained, work = random_bits(space), 0, np.int64(0)
     while head != tail and not stopped(ticket):
         look_ahead(level, queue, head, labels)
         node = queue[head]
@@ -128,7 +128,7 @@ def refine(level: Level, space: Space, pull: float) -> bool:
     for node in range(n):
         groups[node] = node
     sum_sizes(level, groups[:n], cells)
-    merged, work = False, 0
+    merged, work = False, np.int64(0)
     for place in range(n):
         node = space.order[place]
         if joined[node]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from gpucd.backend import Floats, Matrix, Rows
 from gpucd.errors import check_counts
-from gpucd.methods.multilevel import plain_cycle
 from gpucd.methods.protocol import Batch, Size
 from gpucd.methods.swarm import SwarmSettings, SwarmState
 from gpucd.objective import Objective
@@ -86,11 +85,10 @@ class Hive(SwarmState):
         """The bees take turns to remember the abandoned solution."""
         self.backend.copy_rows(self.memories, runs * self.size + self.restarts[runs] % self.size, self.reference, runs)
         self.restarts[runs] += 1
-        fresh, keys = self.singletons(len(runs)), self.batch.keys(iteration, Purpose.RESTART)[runs * self.size]
-        self._adopt(runs, fresh, self.improve(fresh, runs, keys, plain_cycle(len(runs))))
+        keys = self.batch.keys(iteration, Purpose.RESTART)[runs * self.size]
+        self._adopt(runs, *self.fresh_solutions(runs, keys))
 
     def _adopt(self, runs: Rows, labels: Matrix, qualities: Floats) -> None:
-        rows = np.arange(len(runs))
-        self.backend.copy_rows(self.reference, runs, labels, rows)
+        self.put(self.reference, runs, labels)
         self.reference_quality[runs] = qualities
-        self.record(runs, labels, rows, qualities)
+        self.record(runs, self.reference, runs, qualities)

@@ -4,11 +4,12 @@ V. A. Traag, L. Waltman and N. J. van Eck, "From Louvain to Leiden: guaranteeing
 Scientific Reports 9, 5233, 2019.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import ClassVar
 
 from gpucd.errors import check_counts
-from gpucd.methods.multilevel import MultilevelState, plain_cycle
+from gpucd.methods.multilevel import MultilevelState
 from gpucd.methods.protocol import Batch, Size
 from gpucd.objective import Objective
 from gpucd.rng import Purpose
@@ -41,9 +42,7 @@ class Climber(MultilevelState):
 
     def step(self, iteration: int) -> float:
         keys = self.batch.keys(iteration, Purpose.LOCAL_SEARCH)
-        if iteration == 0:
-            qualities = self.first_cycle(self.current, self.runs, keys)
-        else:
-            qualities = self.improve(self.current, self.runs, keys, plain_cycle(self.batch.runs, settled=True))
-        self.record(self.runs, self.current, self.runs, qualities)
+        with nullcontext() if iteration else self.unhurried():
+            qualities = self.cycle(self.current, self.runs, keys, settled=iteration > 0)
+            self.record(self.runs, self.current, self.runs, qualities)
         return (iteration + 1) / self.settings.cycles

@@ -1,19 +1,20 @@
-"""What the three multilevel methods share: rows of labels, their first cycle, and the count of their work."""
+"""What the three multilevel methods share: rows of labels, their cycles, and the count of their work."""
 
 import math
+from contextlib import AbstractContextManager
 from typing import cast
 
 import numpy as np
 
 from gpucd import rng
-from gpucd.backend import Floats, Genes, Matrix, MultilevelBackend, Rows, Schedule
+from gpucd.backend import Floats, Genes, Improved, Matrix, MultilevelBackend, Rows, Schedule
 from gpucd.methods.best import BestSoFar
 from gpucd.methods.protocol import Batch
 from gpucd.objective import pair_term, quality
 
 
-def plain_cycle(members: int, *, settled: bool = False) -> Schedule:
-    return Schedule(np.zeros((members, 1)), np.ones((members, 1)), settled)
+def one_cycle(members: int, *, settled: bool = False) -> Schedule:
+    return Schedule(np.ones(members, np.int64), settled=settled)
 
 
 class MultilevelState(BestSoFar):
@@ -41,22 +42,36 @@ class MultilevelState(BestSoFar):
         self.backend.copy_rows(taken, np.arange(len(rows)), matrix, rows)
         return taken
 
+    def put(self, matrix: Matrix, rows: Rows, values: Matrix) -> None:
+        """matrix[rows] = values"""
+        self.backend.copy_rows(matrix, rows, values, np.arange(len(rows)))
+
     def singletons(self, members: int) -> Matrix:
         return self.take(self._alone, np.zeros(members, np.int64))
 
     def improve(
-        self, labels: Matrix, runs: Rows, keys: rng.Keys, schedule: Schedule, genes: Genes | None = None
-    ) -> Floats:
+        self,
+        labels: Matrix,
+        runs: Rows,
+        keys: rng.Keys,
+        factors: Floats,
+        schedule: Schedule,
+        genes: Genes | None = None,
+    ) -> Improved:
         """`backend.improve` on rows that belong to `runs`, which pay for it."""
-        qualities, work = self.backend.improve(labels, keys, self.batch.factors[runs], schedule, genes)
-        np.add.at(self.work, runs, work)
-        np.add.at(self.evaluations, runs, schedule.heats.shape[1])
-        return qualities
+        improved = self.backend.improve(labels, keys, factors, schedule, genes)
+        np.add.at(self.work, runs, improved.work)
+        np.add.at(self.evaluations, runs, schedule.cycles)
+        return improved
 
-    def first_cycle(self, labels: Matrix, runs: Rows, keys: rng.Keys) -> Floats:
-        """One plain cycle, which no time limit stops, since there would be no answer without it."""
-        with self.problem.workers.budget.until(math.inf):
-            return self.improve(labels, runs, keys, plain_cycle(len(runs)))
+    def cycle(self, labels: Matrix, runs: Rows, keys: rng.Keys, *, settled: bool = False) -> Floats:
+        return self.improve(
+            labels, runs, keys, self.batch.factors[runs], one_cycle(len(runs), settled=settled)
+        ).qualities
+
+    def unhurried(self) -> AbstractContextManager[None]:
+        """Lifts the time limit, for a run's first cycle: there would be no answer without it."""
+        return self.problem.workers.budget.until(math.inf)
 
     def labels_of(self, rows: Matrix) -> Matrix:
         """A node that moves can leave its community in pieces. Parting those never lowers the quality."""

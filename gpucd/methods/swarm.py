@@ -1,6 +1,5 @@
-"""What `bees` and `wolves` share: their budget, their scouts, and the annealing of a member on its genes."""
+"""What `bees` and `wolves` share: their settings, their first solutions, and a member's annealing on its genes."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
@@ -8,25 +7,16 @@ from typing import ClassVar
 import numpy as np
 
 from gpucd import rng
-from gpucd.backend import VISIT, Floats, Genes, Matrix, Rows, Schedule
-from gpucd.errors import check_counts, check_flags, check_number
-from gpucd.methods.multilevel import MultilevelState, plain_cycle
+from gpucd.backend import Floats, Genes, Matrix, Rows, Schedule
+from gpucd.errors import check_counts, check_flag, check_number
+from gpucd.methods.multilevel import MultilevelState, one_cycle
+from gpucd.methods.pace import Pace, population
 from gpucd.methods.protocol import Batch, Size
 from gpucd.objective import Objective
 from gpucd.rng import Purpose
 
-# Budgets are counted in passes over the graph, each of which reads every arc and visits every node once.
-WORK_PER_SECOND = 2.5e8  # of one thread, to size a population from a time limit
-LEAST_PASSES = 100  # for large graphs
-WORK = 1.5e6  # times the cube root of a pass, for those in between
-MOST_PASSES = 12_000  # for small ones
-PASSES_PER_SQUARED_MEMBER = 30
-MOST_MEMBERS = 256
-POPULATION_CELLS = 2**26  # members x nodes
-PASSES_PER_CYCLE = 8
-MOST_CYCLES = 20
-COLDEST = 0.2  # the share of the heat that an annealing ends with
-SCOUT_FACTOR = 4  # a scout searches at up to this many times the resolution
+_SCOUT_FACTOR = 4.0  # a scout searches at up to this many times the resolution
+_ROWS_PER_MEMBER = 7  # its own, its trial, its partner, its genes, and up to three for its scout
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,55 +26,35 @@ class SwarmSettings:
     multilevel: ClassVar[bool] = True
 
     effort: float = 1.0  # multiplies the work of a run that has no time limit
-    heat: float = 0.06  # the temperature that annealing starts at, as a share of a node's weighted degree
-    pulse: float = 0.6  # every other cycle raises the resolution, at first by this share
-    scouts: float = 0.3  # the chance that a member takes its genes from a fresh solution at a higher resolution
-    overlay: bool = True  # whether genes are groups of nodes; if not, single nodes
+    heat: float = 0.04  # the temperature that annealing starts at, as a share of a node's weighted degree
+    scouts: float = 0.3  # the chance that a fresh solution at a higher resolution cuts a member's genes further
+    single: float = 0.1  # the chance that a member's genes are single nodes
     merge: bool = True  # whether gains are kept block by block; if not, whole partitions
 
     def __post_init__(self) -> None:
         check_number("effort", self.effort, 0, 1e9)
-        check_number("heat", self.heat, 0, 1)
-        check_number("pulse", self.pulse, 0, 100)
-        check_number("scouts", self.scouts, 0, 1)
-        check_flags(self, "overlay", "merge")
-
-    def passes(self, objective: Objective, seconds: float) -> float:
-        """The budget of a run that has these seconds of one thread, which are infinite with no time limit."""
-        if math.isfinite(seconds):
-            return seconds * WORK_PER_SECOND / work_per_pass(objective)
-        return self.effort * min(max(WORK / work_per_pass(objective) ** (2 / 3), LEAST_PASSES), MOST_PASSES)
-
-    def _size(self, members: int | None, objective: Objective, seconds: float) -> Size:
-        """Unless given, members and generations both grow as the root of the budget."""
-        if members is None:
-            wanted = math.sqrt(self.passes(objective, seconds) / PASSES_PER_SQUARED_MEMBER)
-            most = min(MOST_MEMBERS, POPULATION_CELLS / max(objective.n_nodes, 1))
-            members = max(2 * round(min(wanted, most) / 2), 4)
-        return Size(members, rows=6 * members + MultilevelState.ROWS)
+        for name in ("heat", "scouts", "single"):
+            check_number(name, getattr(self, name), 0, 1)
+        check_flag("merge", self.merge)
 
     def _check_members(self, name: str, least: int) -> None:
         if getattr(self, name) is not None:
             check_counts(self, **{name: least})
 
-
-def work_per_pass(objective: Objective) -> int:
-    return max(len(objective.arcs.neighbours) + VISIT * objective.n_nodes, 1)
+    def _size(self, members: int | None, objective: Objective, seconds: float) -> Size:
+        members = members or population(objective, seconds, self.effort)
+        return Size(members, rows=_ROWS_PER_MEMBER * members + MultilevelState.ROWS + 1)
 
 
 class SwarmState(MultilevelState, ABC):
-    """Members of the runs that still have work left. Matrices and arrays of members are ordered like `rows`."""
+    """A batch of swarms. A run takes part in a generation for as long as it has work left."""
 
     def __init__(self, settings: SwarmSettings, batch: Batch) -> None:
         super().__init__(batch)
         self.settings = settings
         self.size = batch.members
         self.active = self.runs
-        self._clock = batch.problem.workers.budget
-        self._started = self._clock.seconds
-        passes = settings.passes(self.problem.objective, batch.seconds)
-        self._budget = passes * work_per_pass(self.problem.objective)
-        self.cycles = int(np.clip(passes / self.size / PASSES_PER_CYCLE, 2, MOST_CYCLES))
+        self.pace = Pace(batch, settings.effort, self.work)
 
     @abstractmethod
     def populate(self) -> None:
@@ -98,22 +68,14 @@ class SwarmState(MultilevelState, ABC):
         if iteration == 0:
             self.populate()
         else:
+            used, before = self.pace.used(), self.best_quality[self.active]
             self.generation(iteration)
-        if math.isfinite(self.batch.seconds):
-            return 0.0  # the clock ends it
-        self.active = self.runs[self.work < self._budget]
-        return float(self.progress().min())
-
-    def progress(self) -> Floats:
-        """The share of its budget that each run has used."""
-        if math.isfinite(self.batch.seconds):
-            used, budget = (
-                np.full(self.batch.runs, self._clock.seconds - self._started),
-                self._clock.deadline - self._started,
-            )
-        else:
-            used, budget = self.work, self._budget
-        return np.minimum(used / max(budget, 1e-9), 1.0)
+            self.pace.adapt(self.active, used, self.best_quality[self.active] - before)
+        if self.pace.timed or iteration == 0:  # only the clock ends it; or the pace is not known yet
+            return 0.0
+        progress = self.pace.progress()
+        self.active = self.runs[progress < 1]
+        return float(progress.min())
 
     def rows_of(self, runs: Rows) -> Rows:
         """The rows of these runs' members, in a matrix of the whole batch."""
@@ -122,53 +84,56 @@ class SwarmState(MultilevelState, ABC):
     def first_solutions(self) -> tuple[Matrix, Floats]:
         """One cycle for every member. Each run's first member starts from the run's given labels."""
         rows, keys = self.rows_of(self.runs), self.batch.keys(0, Purpose.START)
-        members, qualities = self.singletons(len(rows)), np.full(len(rows), -np.inf)
-        self.backend.copy_rows(members, rows[:: self.size], self.best, self.runs)
-        # Under a time limit, only those that the threads can do in one go are sure to be done.
-        at_once = max(self.problem.workers.threads // self.batch.runs, 1)
-        sure = rows % self.size < (at_once if math.isfinite(self.batch.seconds) else self.size)
-        for part, must_finish in ((rows[sure], True), (rows[~sure], False)):
-            labels, runs = self.take(members, part), part // self.size
-            if must_finish:
-                qualities[part] = self.first_cycle(labels, runs, keys[part])
-            else:
-                qualities[part] = self.improve(labels, runs, keys[part], plain_cycle(len(part)))
-            self.backend.copy_rows(members, part, labels, np.arange(len(part)))
-            self.record_best(self.runs, members, rows, qualities)
+        # A time limit waits for one member of each run, and for those that idle threads can do alongside.
+        awaited = max(self.problem.workers.threads // self.batch.runs, 1) if self.pace.timed else self.size
+        qualities = np.full(len(rows), -np.inf)
+
+        def solve(part: Rows) -> None:
+            labels = self.take(members, part)
+            qualities[part] = self.cycle(labels, part // self.size, keys[part])
+            self.put(members, part, labels)
+            self.record_best(self.runs, members, qualities)
+
+        with self.unhurried():
+            members = self.singletons(len(rows))
+            self.put(members, rows[:: self.size], self.best)
+            solve(rows[rows % self.size < awaited])
+        solve(rows[rows % self.size >= awaited])
         return members, qualities
 
-    def record_best(self, runs: Rows, matrix: Matrix, rows: Rows, qualities: Floats) -> None:
-        """Offer each of `runs` the best of its equal share of `rows`."""
-        table = qualities.reshape(len(runs), -1)
-        self.record(
-            runs, matrix, rows.reshape(table.shape)[np.arange(len(runs)), table.argmax(axis=1)], table.max(axis=1)
-        )
+    def record_best(self, runs: Rows, members: Matrix, qualities: Floats) -> None:
+        """Offer each of `runs` its best member."""
+        rows = runs * self.size + qualities.reshape(-1, self.size)[runs].argmax(axis=1)
+        self.record(runs, members, rows, qualities[rows])
 
-    def send_scouts(self, partners: Matrix, rows: Rows, iteration: int) -> None:
-        """Replace some partners by fresh solutions at a higher resolution, which cut through what all agree on."""
-        keys = self.batch.keys(iteration, Purpose.SCOUT)[rows]
-        scouts = np.flatnonzero(rng.fractions(keys, 1) < self.settings.scouts)
-        pulses = 1 + (SCOUT_FACTOR - 1) * rng.fractions(keys[scouts], 2)[:, None]
-        labels = self.singletons(len(scouts))
-        self.improve(labels, rows[scouts] // self.size, keys[scouts], Schedule(0 * pulses, pulses, False))
-        self.backend.copy_rows(partners, scouts, labels, np.arange(len(scouts)))
+    def fresh_solutions(self, runs: Rows, keys: rng.Keys) -> tuple[Matrix, Floats]:
+        labels = self.singletons(len(runs))
+        return labels, self.cycle(labels, runs, keys)
 
     def anneal(self, labels: Matrix, partners: Matrix, flips: Floats, rows: Rows, iteration: int) -> Floats:
-        """Search from `labels`, with the groups that they share with their partners as the genes."""
-        if self.settings.overlay:
-            self.send_scouts(partners, rows, iteration)
-        groups = self.backend.overlay(labels, partners) if self.settings.overlay else self.singletons(len(rows))
-        keys = self.batch.keys(iteration, Purpose.LOCAL_SEARCH)[rows]
-        return self.improve(
-            labels, rows // self.size, keys, self.schedule(len(rows)), Genes(groups, rng.threshold(flips))
+        """Let the members of `rows` search from `labels`, after dissolving each community by the chance `flips`."""
+        genes = Genes(self._genes(labels, partners, rows, iteration), rng.threshold(flips))
+        keys, runs = self.batch.keys(iteration, Purpose.LOCAL_SEARCH)[rows], rows // self.size
+        schedule = Schedule(self.pace.cycles.ravel()[rows], float(self.settings.heat))
+        qualities, self.pace.annealing_work.ravel()[rows] = self.improve(
+            labels, runs, keys, self.batch.factors[runs], schedule, genes
         )
+        return qualities
 
-    def schedule(self, members: int) -> Schedule:
-        """Heat and pulses fall, and the last cycle is plain. Merging is easy, so the pulses are there to split."""
-        left = np.linspace(1, 0, self.cycles)
-        heats = self.settings.heat * (COLDEST + (1 - COLDEST) * left) * (left > 0)
-        pulses = 1 + self.settings.pulse * left * (np.arange(self.cycles) % 2 == 0)
-        return Schedule(np.tile(heats, (members, 1)), np.tile(pulses, (members, 1)), False)
+    def _genes(self, labels: Matrix, partners: Matrix, rows: Rows, iteration: int) -> Matrix:
+        """The groups that a member shares with its partner.
+
+        Those alone could never split what the whole swarm agrees on, so some are cut further.
+        """
+        groups, keys = self.backend.overlay(labels, partners), self.batch.keys(iteration, Purpose.SCOUT)[rows]
+        single = (rng.fractions(keys, 0) < self.settings.single) | self.pace.vague[rows // self.size]
+        self.put(groups, np.flatnonzero(single), self.singletons(int(single.sum())))
+        scouted = np.flatnonzero(~single & (rng.fractions(keys, 1) < self.settings.scouts))
+        scouts, runs, keys = self.singletons(len(scouted)), rows[scouted] // self.size, keys[scouted]
+        factors = self.batch.factors[runs] * (1 + (_SCOUT_FACTOR - 1) * rng.fractions(keys, 2) ** 2)
+        self.improve(scouts, runs, keys, factors, one_cycle(len(runs)))
+        self.put(groups, scouted, self.backend.overlay(self.take(groups, scouted), scouts))
+        return groups
 
     def keep_gains(self, labels: Matrix, qualities: Floats, offers: Matrix, offered: Floats, runs: Rows) -> Floats:
         """Give each row of `labels` what its offer does at least as well. Returns the new qualities."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpucd import rng
 from gpucd.backend import Floats, Matrix, Rows
@@ -12,9 +13,7 @@ from gpucd.methods.swarm import SwarmSettings, SwarmState
 from gpucd.objective import Objective
 from gpucd.rng import Purpose
 
-LEADERS = 3
-FLIP = 0.0
-FOLLOW = 1.0
+_LEADERS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +26,7 @@ class Wolves(SwarmSettings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_members("wolves", LEADERS)
+        self._check_members("wolves", _LEADERS)
 
     def size(self, objective: Objective, seconds: float) -> Size:
         return self._size(self.wolves, objective, seconds)
@@ -46,29 +45,40 @@ class Pack(SwarmState):
         self.positions, self.fitness = self.first_solutions()
 
     def generation(self, iteration: int) -> None:
+        self.drive_out_twins(iteration)
         wolves = self.rows_of(self.active)
-        prey = self.choose_prey(wolves, iteration)
+        prey, explores = self.choose_prey(wolves, iteration)
+        # A wolf closes in on what it shares with its prey: from where it stands, or, if it explores, afresh.
         trials = self.take(self.positions, wolves)
-        flips = 1.0 * (rng.fractions(self.batch.keys(iteration, Purpose.FLIP)[wolves], 0) < FLIP)
-        qualities = self.anneal(trials, self.take(self.positions, prey), flips, wolves, iteration)
+        qualities = self.anneal(trials, self.take(self.positions, prey), explores.astype(float), wolves, iteration)
         self.keep_better(wolves, trials, qualities)
 
-    def choose_leaders(self) -> Rows:
-        """Alpha, beta and delta of every run, by their places in it. A tie goes to the earlier wolf."""
-        return np.argsort(-self.fitness.reshape(-1, self.size), axis=1, kind="stable")[:, :LEADERS]
+    def ranking(self) -> Rows:
+        """[runs, wolves]: the rows of each pack, from alpha down. A tie goes to the earlier wolf."""
+        order = np.argsort(-self.fitness.reshape(-1, self.size), axis=1, kind="stable")
+        return order + self.size * self.runs[:, None]
 
-    def choose_prey(self, wolves: Rows, iteration: int) -> Rows:
-        """The wolf that each closes in on: a leader if |A| < 1, and any other if not."""
+    def drive_out_twins(self, iteration: int) -> None:
+        """The mutation: a wolf that is exactly as fit as another starts again, or the pack would become one."""
+        ranked = self.ranking()[self.active]
+        twins = ranked[:, 1:][np.diff(self.fitness[ranked]) == 0]
+        keys = self.batch.keys(iteration, Purpose.RESTART)[twins]
+        fresh, self.fitness[twins] = self.fresh_solutions(twins // self.size, keys)
+        self.put(self.positions, twins, fresh)
+
+    def choose_prey(self, wolves: Rows, iteration: int) -> tuple[Rows, NDArray[np.bool_]]:
+        """Alpha, beta or delta if |A| < 1. If not, the wolf explores, and takes any other. Also says which do."""
         keys = self.batch.keys(iteration, Purpose.HUNT)[wolves]
         runs, places = np.divmod(wolves, self.size)
-        a = 2 * (1 - self.progress()[runs])
-        follows = np.abs(a * (2 * rng.fractions(keys, 0) - 1)) < FOLLOW
-        leaders = self.choose_leaders()[runs, (LEADERS * rng.fractions(keys, 1)).astype(np.int64)]
-        others = (places + 1 + ((self.size - 1) * rng.fractions(keys, 2)).astype(np.int64)) % self.size
-        return runs * self.size + np.where(follows & (leaders != places), leaders, others)
+        a = 2 * (1 - self.pace.progress()[runs])
+        explores = np.abs(2 * a * rng.fractions(keys, 0) - a) >= 1
+        leaders = self.ranking()[runs, (_LEADERS * rng.fractions(keys, 1)).astype(np.int64)]
+        steps = 1 + ((self.size - 1) * rng.fractions(keys, 2)).astype(np.int64)
+        others = runs * self.size + (places + steps) % self.size
+        return np.where(explores | (leaders == wolves), others, leaders), explores
 
     def keep_better(self, wolves: Rows, trials: Matrix, qualities: Floats) -> None:
         kept = self.take(self.positions, wolves)
         self.fitness[wolves] = self.keep_gains(kept, self.fitness[wolves], trials, qualities, wolves // self.size)
-        self.backend.copy_rows(self.positions, wolves, kept, np.arange(len(wolves)))
-        self.record_best(self.active, self.positions, wolves, self.fitness[wolves])
+        self.put(self.positions, wolves, kept)
+        self.record_best(self.active, self.positions, self.fitness)

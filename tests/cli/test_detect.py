@@ -62,10 +62,15 @@ def test_the_command_mirrors_the_library(folder, flag, weight):
     assert (figures["nodes"], figures["edges"], figures["run_seeds"]) == (77, 254, [9, 10, 11, 12])
 
 
+def test_settings_of_every_type():
+    done = command("detect novel.txt --set wolves=5 --set merge=false --set effort=0.1 --json")
+    assert json.loads(done.stdout)["settings"] == vars(gpucd.Wolves(wolves=5, merge=False, effort=0.1))
+
+
 def test_the_time_limit():
-    done = command("detect novel.txt --set iterations=1000000000 --time-limit 0.05 --json")
+    done = command("detect novel.txt --time-limit 0.05 --json")
     assert (done.exit_code, json.loads(done.stdout)["stop_reason"]) == (0, "time_limit")
-    assert "of 1,000,000,000 iterations" in done.stderr
+    assert "stopped by the time limit after" in done.stderr
 
 
 def test_football(graphs, folder):
@@ -79,12 +84,15 @@ def test_football(graphs, folder):
     ("line", "cause"),
     [
         ("missing.txt", "missing.txt"),
-        ("novel.txt --method louvain", "'bsodcs' or 'gwo-lp'"),
-        ("novel.txt --set wolves=4", "no setting 'wolves'; it has bees"),
-        ("novel.txt --set bees=many", "such as bees=20"),
+        ("novel.txt --method louvain", "'leiden', 'bsodcs', 'gwo-lp'"),
+        ("novel.txt --set bees=4", "wolves has no setting 'bees'; it has effort"),
+        ("novel.txt --set wolves=many", "such as wolves=8"),
+        ("novel.txt --set merge=perhaps", "such as merge=True"),
+        ("novel.txt --method leiden --set cycles=1.5", "such as cycles=2"),
+        ("novel.txt --device cuda", "CPU only"),
         ("novel.txt --runs 0", "runs must be at least 1"),
         ("novel.txt --memory-limit 1K", "bytes of memory"),
-        ("novel.txt --device cuda:99", "does not work"),
+        ("novel.txt --method bsodcs --device cuda:99", "does not work"),
         ("novel.txt -o nowhere/labels.csv", "cannot write"),
         ("novel.txt -o labels.csv.gz", "plain CSV"),
         ("novel.txt -o - --json", "both write"),
@@ -116,7 +124,7 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_writes_the_best_so_far(folder):
 
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
-    line = "-m gpucd detect novel.txt --set iterations=1000000000 --runs 2 --json -o labels.csv"
+    line = "-m gpucd detect novel.txt --time-limit 300 --runs 2 --json -o labels.csv"
     with subprocess.Popen(
         [sys.executable, *line.split()],
         stdout=subprocess.PIPE,
@@ -137,7 +145,7 @@ def test_a_terminal_shows_a_bar_and_ctrl_c_writes_the_best_so_far(folder):
 @ON_POSIX
 def test_ctrl_c_while_compiling_ends_cleanly(folder):
     with subprocess.Popen(
-        [sys.executable, "-m", "gpucd", "detect", "novel.txt", "--set", "iterations=1000000000", "-o", "labels.csv"],
+        [sys.executable, "-m", "gpucd", "detect", "novel.txt", "--time-limit", "300", "-o", "labels.csv"],
         env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")},
         stderr=subprocess.PIPE,
         text=True,
@@ -150,7 +158,7 @@ def test_ctrl_c_while_compiling_ends_cleanly(folder):
 
 
 def test_string_nodes_do_not_depend_on_the_hash_seed():
-    line = [sys.executable, "-m", "gpucd", "detect", "novel.txt", "--set", "iterations=1"]
+    line = [sys.executable, "-m", "gpucd", "detect", "novel.txt"]
     first, second = (subprocess.check_output(line, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
     assert first == second
     assert len(labels_in(first.decode())) == 77

@@ -46,7 +46,7 @@ def test_an_iteration_waits_once_and_brings_back_only_two_sums_for_each_member(m
     counts = []
     gpucd.detect(GRAPH, method=method, runs=runs, device="cuda", callback=lambda _: counts.append(+machine.counts))
     second = counts[1] - counts[0]
-    assert (second["waits"], second["bytes downloaded"]) == (1, 16 * runs * method.members)
+    assert (second["waits"], second["bytes downloaded"]) == (1, 16 * runs * method.size(None, 0).members)
     assert launches - 2 <= second["launches"] <= launches  # copying no rows takes no launch
 
 

@@ -10,7 +10,7 @@ from tests.support import canonical, random_graph, start, triangles
 
 def test_defaults_are_the_papers():
     assert gpucd.Bsodcs() == gpucd.Bsodcs(bees=20, flip=5, limit=3, iterations=50, neighbours=100)
-    assert gpucd.detect(triangles()).method == gpucd.Bsodcs()
+    assert gpucd.detect(triangles(), method="bsodcs").method == gpucd.Bsodcs()
 
 
 def flipped(make_problem, n, settings):

@@ -1,0 +1,98 @@
+"""How a swarm spends its budget, which is counted in passes: the work of visiting every node and arc once.
+
+The constants were fitted on the graphs that the benchmarks mark as tuned.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd.backend import VISIT, Floats, Rows
+from gpucd.methods.protocol import Batch
+from gpucd.objective import Objective
+
+_WORK_PER_SECOND = 2.5e8  # of one thread; it only sizes a population, and the clock ends the search
+_WORK = 1.4e6  # times the cube root of a pass, with no time limit
+_LEAST_PASSES, _MOST_PASSES = 100, 12_000  # for large graphs, and for tiny ones
+
+_PASSES_PER_SQUARED_MEMBER = 15
+_LEAST_MEMBERS, _MOST_MEMBERS = 4, 256
+_MOST_CELLS = 2**25  # members x nodes
+
+_PASSES_PER_MEMBER_AND_CYCLE = 8
+_LEAST_CYCLES, _MOST_CYCLES = 2, 10
+_OVERHEAD = 2  # the cycles that the rest of a member's generation costs as much as
+
+# On a graph with little structure, members share so little that their genes hardly shrink it, and gains go on.
+_VAGUE_PASSES_PER_CYCLE, _VAGUE_GAIN = 2, 2e-4
+_VAGUE_PASSES, _VAGUE_MEMBERS, _VAGUE_CYCLES = 1400, 2, 16
+
+
+def _work_per_pass(objective: Objective) -> int:
+    return max(len(objective.arcs.neighbours) + VISIT * objective.n_nodes, 1)
+
+
+def _passes(objective: Objective, seconds: float, effort: float) -> float:
+    work = _work_per_pass(objective)
+    if math.isfinite(seconds):
+        return seconds * _WORK_PER_SECOND / work
+    return effort * min(max(_WORK / math.cbrt(work) ** 2, _LEAST_PASSES), _MOST_PASSES)
+
+
+def population(objective: Objective, seconds: float, effort: float) -> int:
+    """The members of a run that has these seconds of one thread, which are infinite with no time limit.
+
+    Members and generations both grow as the root of the budget. An even number suits the threads.
+    """
+    wanted = math.sqrt(_passes(objective, seconds, effort) / _PASSES_PER_SQUARED_MEMBER)
+    return max(2 * round(min(wanted, _MOST_MEMBERS, _MOST_CELLS / max(objective.n_nodes, 1)) / 2), _LEAST_MEMBERS)
+
+
+class Pace:
+    """Each run's budget, in seconds under a time limit and otherwise in work, and the length of its annealing."""
+
+    def __init__(self, batch: Batch, effort: float, work: NDArray[np.int64]) -> None:
+        """`work` is the runs' running count."""
+        objective = batch.problem.objective
+        passes = _passes(objective, batch.seconds, effort)
+        self.timed = math.isfinite(batch.seconds)
+        self._clock, self._work, self._pass = batch.problem.workers.budget, work, _work_per_pass(objective)
+        self._started = self._clock.seconds
+        self._usual_work = max(passes * self._pass, 1)
+        self._vague_work = max(self._usual_work, effort * _VAGUE_PASSES * self._pass)
+        self._allowed_work = np.full(batch.runs, float(self._usual_work))
+        usual = np.clip(passes / batch.members / _PASSES_PER_MEMBER_AND_CYCLE, _LEAST_CYCLES, _MOST_CYCLES)
+        self._usual_cycles = int(usual)
+        # Of each member. The first generation is short, which gives an early answer and shows the pace.
+        self.cycles = np.full((batch.runs, batch.members), _LEAST_CYCLES)
+        self.annealing_work = np.zeros_like(self.cycles)  # for the swarm to fill in
+        self.vague = np.zeros(batch.runs, bool)
+
+    def used(self) -> Floats:
+        return np.full(len(self._work), self._clock.seconds - self._started) if self.timed else self._work.astype(float)
+
+    def allowed(self) -> Floats:
+        return np.full(len(self._work), self._clock.deadline - self._started) if self.timed else self._allowed_work
+
+    def progress(self) -> Floats:
+        """The share of its budget that each run has used."""
+        return np.minimum(self.used() / np.maximum(self.allowed(), 1e-9), 1.0)
+
+    def adapt(self, runs: Rows, used_before: Floats, gains: Floats) -> None:
+        """Plan the next generation of `runs` from their last.
+
+        Where the structure is vague, long annealing does more than crossing. A few members then get all the
+        cycles, twice as many each time, and the run a larger budget.
+        """
+        cycles, used = self.cycles[runs], self.used()[runs]
+        passes_per_cycle = (self.annealing_work[runs] / cycles).min(axis=1) / self._pass
+        vague = self.vague[runs] = (passes_per_cycle > _VAGUE_PASSES_PER_CYCLE) & (gains > _VAGUE_GAIN)
+        self._allowed_work[runs] = np.where(vague, self._vague_work, self._usual_work)
+        wanted = np.full_like(cycles, self._usual_cycles)
+        wanted[vague] = 1
+        wanted[vague, :_VAGUE_MEMBERS] = np.maximum(2 * cycles[vague, :_VAGUE_MEMBERS], _VAGUE_CYCLES)
+        # A generation that the time limit cuts off is lost, so the last ones are shorter.
+        cost = (used - used_before[runs]) * (wanted + _OVERHEAD).sum(axis=1) / (cycles + _OVERHEAD).sum(axis=1)
+        share = np.clip(0.9 * (self.allowed()[runs] - used) / np.maximum(cost, 1e-9), 0, 1)[:, None]
+        self.cycles[runs] = np.maximum(share * (wanted + _OVERHEAD) - _OVERHEAD, np.minimum(wanted, _LEAST_CYCLES))

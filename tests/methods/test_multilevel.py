@@ -1,0 +1,182 @@
+"""What leiden, bees and wolves promise beyond the published methods."""
+
+import dataclasses
+import math
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import gpucd
+from gpucd.objective import modularity_objective
+from tests.support import MULTILEVEL, assert_sound, canonical, random_graph, triangles
+
+every_method = pytest.mark.parametrize("method", ["leiden", "bees", "wolves"])
+both_swarms = pytest.mark.parametrize("kind", [gpucd.Bees, gpucd.Wolves])
+
+HARD = nx.gnm_random_graph(300, 1200, seed=1)
+
+
+def partitions(n):
+    rows = np.zeros((1, 1), np.int8)
+    for _ in range(n - 1):
+        rows = np.array([[*row, label] for row in rows.tolist() for label in range(max(row) + 2)], np.int8)
+    return rows
+
+
+def test_the_default_is_a_multilevel_swarm():
+    assert gpucd.detect(triangles()).method == gpucd.Wolves()
+
+
+@every_method
+@pytest.mark.parametrize(("resolution", "communities"), [(0, 1), (0.25, 1), (1, 2), (3, 4), (4, 6), (1e300, 6)])
+def test_resolution(method, resolution, communities):
+    assert gpucd.detect(triangles(), method=method, resolution=resolution).n_communities == communities
+
+
+@both_swarms
+def test_tiny_graphs_get_the_optimum_of_an_exhaustive_search(kind):
+    every_partition = partitions(8)
+    for seed in range(12):
+        graph, resolution = gpucd.Graph(random_graph(seed, n=8, weights="float")), 0.5 + seed / 4
+        best = gpucd.reference.modularity(graph, every_partition, resolution=resolution).max()
+        result = gpucd.detect(graph, method=kind(effort=0.2), resolution=resolution)
+        assert result.modularity == pytest.approx(best, abs=1e-12)
+
+
+@pytest.mark.parametrize(("name", "record"), [("adjnoun", 0.313367), ("celegans_metabolic", 0.453248)])
+def test_the_default_reaches_records(graphs, name, record):
+    result = gpucd.detect(graphs / f"{name}.graph", weight=None, runs=6)
+    assert (result.run_modularity.round(6) >= record).sum() >= 5
+
+
+def test_leiden_is_above_louvain():
+    louvain = [nx.community.modularity(HARD, nx.community.louvain_communities(HARD, seed=seed)) for seed in range(5)]
+    assert gpucd.detect(HARD, method="leiden", runs=5).run_modularity.mean() > np.mean(louvain)
+
+
+@both_swarms
+def test_a_swarm_is_above_as_many_cycles_of_restarts(kind):
+    swarm = gpucd.detect(HARD, method=kind())
+    assert swarm.modularity > gpucd.detect(HARD, method="leiden", runs=swarm.evaluations // 2).modularity
+
+
+@every_method
+def test_the_triangles_from_a_bad_start(method):
+    assert gpucd.detect(triangles(), method=method, initial=[0, 1, 1, 2, 2, 0]).modularity == pytest.approx(5 / 14)
+
+
+@pytest.mark.parametrize("method", MULTILEVEL, ids=lambda method: method.name)
+@pytest.mark.parametrize("options", [{}, {"time_limit": 1e-9}])
+def test_no_run_ends_below_its_start(method, options):
+    good = gpucd.detect(HARD, runs=2, seed=9).run_labels
+    starts = np.vstack([good, np.zeros(300, np.int32), np.arange(300, dtype=np.int32) % 2])
+    given, before = starts.copy(), gpucd.modularity(HARD, starts)
+    result = gpucd.detect(HARD, method=method, runs=4, initial=given, **options)
+    assert result.run_history[:, 0].tolist() == before.tolist()
+    assert (result.run_modularity >= before).all()
+    assert given.tolist() == starts.tolist()
+    assert_sound(HARD, result)
+
+
+@every_method
+def test_initial_labels_of_any_type(method):
+    names = pd.Series(list("aaabbb"))
+    assert (
+        canonical(gpucd.detect(triangles(), method=method, runs=2, initial=names).run_labels)
+        == [[0, 0, 0, 1, 1, 1]] * 2
+    )
+    assert gpucd.detect(nx.empty_graph(2), method=method, initial=[7, 7]).labels.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "bsodcs", "initial": [0] * 6}, "bsodcs cannot start from given labels"),
+        ({"method": "gwo-lp", "initial": [0] * 6}, "gwo-lp cannot start from given labels"),
+        ({"initial": [0] * 5}, "6 nodes, and 5 labels"),
+        ({"initial": [[0] * 6] * 2, "runs": 3}, "2 rows"),
+        ({"initial": [0, 0, 0, 1, 1, None]}, "position 5 is missing"),
+        ({"initial": [{0, 1, 2}, {3, 4, 5}]}, "each node's community"),
+        ({"initial": pd.Series(0, index=range(5, -1, -1))}, "another order"),
+    ],
+)
+def test_a_bad_start_is_refused(options, message):
+    with pytest.raises(gpucd.GpucdError, match=message):
+        gpucd.detect(triangles(), **options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        (gpucd.Leiden, {"cycles": 0}),
+        (gpucd.Wolves, {"wolves": 2}),
+        (gpucd.Wolves, {"effort": math.inf}),
+        (gpucd.Wolves, {"merge": "no"}),
+        (gpucd.Bees, {"bees": 0}),
+        (gpucd.Bees, {"flip": 0}),
+        (gpucd.Bees, {"heat": -1}),
+        (gpucd.Bees, {"scouts": 1.5}),
+    ],
+)
+def test_bad_settings(kind, settings):
+    with pytest.raises(gpucd.SettingsError, match=next(iter(settings))):
+        kind(**settings)
+
+
+@both_swarms
+@pytest.mark.parametrize("change", [{"heat": 0}, {"scouts": 0}, {"single": 1}, {"merge": False}])
+def test_each_operator_can_be_left_out(kind, change):
+    graph, method = nx.convert_node_labels_to_integers(nx.grid_2d_graph(40, 40)), kind(effort=0.2)
+    whole, without = (gpucd.detect(graph, method=m, runs=2) for m in (method, dataclasses.replace(method, **change)))
+    assert whole.run_labels.tolist() != without.run_labels.tolist()
+    assert_sound(graph, without)
+
+
+@both_swarms
+def test_effort_buys_work(kind):
+    little, much = (gpucd.detect(HARD, method=kind(effort=effort)) for effort in (0.1, 0.8))
+    assert 4 < much.evaluations / little.evaluations < 20
+    assert much.stop_reason == "iterations"
+
+
+@both_swarms
+def test_the_population_grows_with_the_time(kind):
+    objective = modularity_objective(gpucd.Graph(nx.gnm_random_graph(5000, 20_000, seed=0)))
+    sizes = [kind().size(objective, seconds).members for seconds in (0.01, 1, 30, 1e9, 1e300)]
+    assert 4 == sizes[0] < sizes[1] < sizes[2] < sizes[3] == sizes[4]
+
+
+@both_swarms
+def test_a_time_limit_is_used_up(ticking_clock, kind):
+    result = gpucd.detect(triangles(), method=kind(), time_limit=500, threads=1)
+    assert result.stop_reason == "time_limit"
+    assert 500 <= result.seconds <= 550
+
+
+@every_method
+def test_every_run_gets_its_first_cycle_however_short_the_time(method):
+    result = gpucd.detect(HARD, method=method, runs=3, time_limit=1e-9)
+    assert result.stop_reason == "time_limit"
+    assert result.run_modularity.min() > 0.3
+
+
+def test_the_time_limit_stops_a_cycle_that_would_take_hours():
+    result = gpucd.detect(HARD, method=gpucd.Leiden(cycles=2**31 - 1), time_limit=0.05)
+    assert result.stop_reason == "time_limit"
+
+
+@both_swarms
+def test_a_population_for_a_time_limit_gives_way_to_the_memory_limit(kind):
+    with pytest.raises(gpucd.MemoryLimitError) as refusal:
+        gpucd.detect(HARD, method=kind(), time_limit=1e6, memory_limit=1000)
+    result = gpucd.detect(HARD, method=kind(), time_limit=1e6, memory_limit=refusal.value.needed, callback=bool)
+    assert result.evaluations == 1 + 4
+
+
+def test_a_gpu_is_refused_by_name_and_passed_over_by_auto(machine, monkeypatch):
+    monkeypatch.setattr("gpucd.cuda.gpu.is_present", lambda: True)
+    assert gpucd.detect(triangles(), method="leiden").device == "cpu"
+    with pytest.raises(gpucd.DeviceError, match="CPU only"):
+        gpucd.detect(triangles(), device="cuda")
