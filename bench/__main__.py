@@ -4,7 +4,18 @@ import importlib
 
 import click
 
-ON_THE_CPU = "quality", "evaluation", "search", "memory", "startup"
+ON_THE_CPU = (
+    "leiden",
+    "default",
+    "records",
+    "operators",
+    "curves",
+    "quality",
+    "evaluation",
+    "search",
+    "memory",
+    "startup",
+)
 
 
 @click.command()
@@ -15,4 +26,5 @@ def main(names: tuple[str, ...]) -> None:
         importlib.import_module(f"bench.{name}").main()
 
 
-main()
+if __name__ == "__main__":  # a benchmark starts processes, which import this
+    main()

@@ -75,12 +75,14 @@ def libreville(graph: gpucd.Graph) -> Solver:
 def vieclus(graph: gpucd.Graph, seconds: float) -> Solver:
     """For graphs without weights or loops."""
     from vieclus import cluster
+    from wurlitzer import pipes
 
     matrix = graph.adjacency
     lists = [1] * graph.n_nodes, matrix.indptr.tolist(), [1] * matrix.nnz, matrix.indices.tolist()
 
     def solve(seed: int) -> Callable[[], Any]:
-        _, labels = cluster(*lists, seed=seed, time_limit=seconds)
+        with pipes(stderr=None):  # it prints, whatever it is told
+            _, labels = cluster(*lists, seed=seed, time_limit=seconds)
         return lambda: labels
 
     return solve

@@ -45,7 +45,7 @@ def routine(function: Function) -> Function:
 
 
 def is_loaded(function: Any) -> bool:
-    return bool(function.signatures)
+    return bool(function.overloads)
 
 
 def load(function: Callable[..., None], *arguments: object) -> None:

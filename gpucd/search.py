@@ -134,6 +134,8 @@ class Search:
     def _collect(self, batch: Batch, runs: slice, state: State, labels: Matrix, history: list[Floats]) -> None:
         """Score the labels afresh, so that figure and labels agree wherever the search was cut off."""
         backend = self._problem.backend
+        if not np.array_equal(history[-1], state.best_quality):  # an iteration gained before it was cut off
+            history.append(state.best_quality)
         history[-1] = backend.score(labels, batch.factors)
         number_by_size(self._problem.workers, backend.download(labels), self._labels[runs])
         self._evaluations[runs] = state.evaluations

@@ -16,6 +16,7 @@ Ticket = NDArray[np.int64]  # [2]: the next unclaimed item, and the stop flag
 
 # Work is counted in steps of about a nanosecond. Less than this is done before a thread has woken.
 _WORK_PER_THREAD = 200_000
+_WORK_UNWATCHED = 20_000_000  # Ctrl-C and deadlines can wait for this much
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -84,11 +85,12 @@ class Workers:
             return
         self.budget.check()
         ticket = np.zeros(2, np.int64)
-        if work < _WORK_PER_THREAD:
+        threads = max(min(self.threads, items, work // _WORK_PER_THREAD), 1)
+        if threads == 1 and work < _WORK_UNWATCHED:
             kernel(ticket, *arguments, *scratch())
             return
         # This thread only waits, since Python handles Ctrl-C here and not inside compiled code.
-        calls = [(ticket, *arguments, *scratch()) for _ in range(min(self.threads, items, work // _WORK_PER_THREAD))]
+        calls = [(ticket, *arguments, *scratch()) for _ in range(threads)]
         jobs = []
         try:
             for call in calls:

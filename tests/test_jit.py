@@ -30,7 +30,7 @@ def test_each_kernel_is_compiled_for_one_signature():
         gpucd.modularity(graph, gpucd.decode(np.asfortranarray(result.run_labels)))
     modules = [module for name, module in sys.modules.items() if name.startswith("gpucd.")]
     kernels = [value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)]
-    assert max(len(kernel.signatures) for kernel in kernels) == 1
+    assert not {kernel.__name__: kernel.signatures for kernel in kernels if len(kernel.signatures) > 1}
     # A routine is not compiled at all if the kernel that calls it comes from the cache.
     kernels = [kernel for kernel in kernels if not kernel.targetoptions.get("no_cpython_wrapper")]
     assert {kernel.__name__: len(kernel.signatures) for kernel in kernels} == {kernel.__name__: 1 for kernel in kernels}

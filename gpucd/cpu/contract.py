@@ -131,7 +131,7 @@ def _contract(fine: Level, coarse: Level, space: Space) -> None:
         found, out_size, in_size = ZERO, 0, 0
         cells[group, 0] = 1  # so that it does not find itself
         while place < ends[group]:
-            look_ahead(fine, children, place, fine.parents)
+            look_ahead(fine, children, place, fine.parents, cells)
             child = children[place]
             found, _ = tally(fine, child, fine.parents, space, found, False)
             out_size, in_size, place = out_size + fine.out_sizes[child], in_size + fine.in_sizes[child], place + ONE

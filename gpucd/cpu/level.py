@@ -134,22 +134,27 @@ def sum_sizes(level: Level, labels: Row, cells: NDArray[np.int64]) -> None:
 
 
 @jit.helper
-def look_ahead(level: Level, nodes: Row, place: Any, labels: Row) -> None:
-    """Fetch what the nodes after `place` will read, in three stages, each of which needs the one before."""
+def look_ahead(level: Level, nodes: Row, place: Any, labels: Row, cells: NDArray[np.int64]) -> None:
+    """Fetch what the tallies of the nodes after `place` will read, in stages, each of which needs the one before.
+
+    Past the end of a queue lies junk, which must not be followed out of bounds.
+    """
     n = Index(len(labels))
     if n > _NODES_IN_CACHE and place + Index(12) < n:
         far = Index(nodes[place + Index(12)])
         _prefetch(level.offsets, far)
         _prefetch(level.out_sizes, far)
         _prefetch(level.labels, far)
-        arc = Index(level.offsets[min(Index(nodes[place + Index(6)]), n)])  # past a queue's end lies junk
+        arc = Index(level.offsets[min(Index(nodes[place + Index(6)]), n)])
         for ahead in (ZERO, Index(8), Index(16)):
             _prefetch(level.neighbours, arc + ahead)
             _prefetch(level.weights, arc + ahead if level.weights.size else ZERO)
-        near = Index(nodes[place + Index(2)])
-        if n > 8 * _NODES_IN_CACHE and near < n:
+        near, nearest = Index(nodes[place + Index(3)]), Index(nodes[place + ONE])
+        if n > 4 * _NODES_IN_CACHE and max(near, nearest) < n:
             for arc in arcs_of(level, near):
                 _prefetch(labels, Index(level.neighbours[arc]))
+            for arc in arcs_of(level, nearest):
+                _prefetch(cells, Index(labels[level.neighbours[arc]]) * Index(cells.shape[1]))
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -48,7 +48,7 @@ def move_nodes(ticket: Ticket, level: Level, space: Space, count: Any, pull: flo
         queued[queue[place]] = 1
     bits, gained, work = random_bits(space), 0, np.int64(0)
     while head != tail and not stopped(ticket):
-        look_ahead(level, queue, head, labels)
+        look_ahead(level, queue, head, labels, cells)
         node = queue[head]
         head = head + ONE if head < n else ZERO
         queued[node] = 0

@@ -10,7 +10,7 @@ from gpucd.backend import Floats
 from gpucd.cpu.components import Population
 from gpucd.cpu.simd import LANES, SQUARE, sum_internal_weights, transpose_square
 from gpucd.labelling import Row
-from gpucd.objective import Edges, Objective, pair_term, quality
+from gpucd.objective import Edges, Objective, pair_term, quality, weight_at
 from gpucd.workers import Ticket, Workers, claim
 
 
@@ -41,6 +41,12 @@ def tiling(members: int, threads: int) -> tuple[int, int]:
 def weigh_tile(edges: Edges, labels: Population, sums: Sums) -> None:
     """The incidence product B L is zero on internal edges: put their weight, per member, in `sums.internal`."""
     lanes, n = labels.shape
+    if lanes == 1:  # a tile would be 16 times the memory to fetch
+        row, internal = labels[0], 0
+        for edge in range(len(edges.tails)):
+            internal += weight_at(edges.weights, edge) * (row[edges.tails[edge]] == row[edges.heads[edge]])
+        sums.internal[0] = internal
+        return
     square_lanes, square_nodes = lanes - lanes % SQUARE, n - n % SQUARE
     for node in range(0, square_nodes, SQUARE):
         for lane in range(0, square_lanes, SQUARE):

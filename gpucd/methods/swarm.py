@@ -96,7 +96,7 @@ class SwarmState(MultilevelState, ABC):
 
         with self.unhurried():
             members = self.singletons(len(rows))
-            self.put(members, rows[:: self.size], self.best)
+            self.put(members, self.runs * self.size, self.best)
             solve(rows[rows % self.size < awaited])
         solve(rows[rows % self.size >= awaited])
         return members, qualities
