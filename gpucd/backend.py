@@ -86,8 +86,14 @@ class Genes(NamedTuple):
 
 
 class Improved(NamedTuple):
+    """Filled in as members finish, so that an operation that is cut off leaves those."""
+
     qualities: Floats  # [members]
     work: NDArray[np.int64]  # [members]: see VISIT
+
+    @classmethod
+    def none_of(cls, members: int) -> "Improved":
+        return cls(np.full(members, -np.inf), np.zeros(members, np.int64))
 
 
 class Backend(Protocol):
@@ -145,8 +151,8 @@ class MultilevelBackend(Backend, Protocol):
         """As `footprint`, for a search with these operations."""
 
     def improve(
-        self, labels: Matrix, keys: Keys, factors: Floats, schedule: Schedule, genes: Genes | None = None
-    ) -> Improved:
+        self, labels: Matrix, keys: Keys, factors: Floats, schedule: Schedule, genes: Genes | None, improved: Improved
+    ) -> None:
         """Take each member through its cycles, and keep the best that one of them ended with.
 
         A cycle makes local moves, refines the communities into groups and contracts those, level after level,

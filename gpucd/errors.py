@@ -63,9 +63,16 @@ def check_counts(settings: object, **least: int) -> None:
         object.__setattr__(settings, name, check_integer(name, getattr(settings, name), bound, MAX_COUNT))
 
 
-def check_flag(name: str, value: object) -> None:
-    if not isinstance(value, bool):
+def check_amounts(settings: object, **most: float) -> None:
+    """Check that each named field of frozen settings is a number from 0 to its `most` value."""
+    for name, bound in most.items():
+        object.__setattr__(settings, name, check_number(name, getattr(settings, name), 0, bound))
+
+
+def check_flag(name: str, value: object) -> bool:
+    if value not in (True, False):
         raise SettingsError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def _check_range(name: str, value: float, least: float, most: float) -> None:

@@ -95,7 +95,7 @@ class Workers:
         try:
             for call in calls:
                 jobs.append(self._pool.submit(kernel, *call))
-            while wait(jobs, jit.POLL_SECONDS).not_done:
+            while wait(jobs, min(jit.POLL_SECONDS, self.budget.deadline - self.budget.seconds)).not_done:
                 self.budget.check()
         finally:
             ticket[1] = 1

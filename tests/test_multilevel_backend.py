@@ -9,7 +9,8 @@ import pytest
 
 import gpucd
 from gpucd import reference, rng
-from gpucd.backend import Genes, Schedule
+from gpucd.backend import Genes, Improved, Schedule
+from gpucd.budget import OutOfTime
 from gpucd.cpu import contract, improve
 from tests import plain
 from tests.support import canonical, random_bits, random_graph, random_labels
@@ -28,6 +29,12 @@ def device():
 
 def cycles(members, count=1, heat=0.0):
     return Schedule(np.full(members, count), heat)
+
+
+def improved(backend, labels, keys, factors, schedule, genes=None):
+    figures = Improved.none_of(len(labels))
+    backend.improve(labels, keys, factors, schedule, genes, figures)
+    return figures
 
 
 def alone(members, n=N):
@@ -51,7 +58,7 @@ def test_improve_reports_the_quality_of_its_labels(make_problem, weights, sides,
     backend, factors = make_problem(gpucd.Graph(graph), sizes).backend, np.array([0, 0.5, 1, 2, 8, 1e3])
     labels = random_labels(1, 6, N, communities=7)
     genes = Genes(random_labels(2, 6, N, communities=25), rng.threshold(np.linspace(0, 1, 6))) if with_genes else None
-    qualities, work = backend.improve(labels, keys_for(6), factors, cycles(6, count, heat), genes)
+    qualities, work = improved(backend, labels, keys_for(6), factors, cycles(6, count, heat), genes)
     expected = [plain.Landscape(graph, sizes, f).quality(row.tolist()) for row, f in zip(labels, factors, strict=True)]
     assert qualities == pytest.approx(expected, rel=1e-12)
     assert qualities.tolist() == backend.score(labels, factors).tolist()
@@ -66,7 +73,7 @@ def test_plain_cycles_climb_to_a_partition_that_no_move_or_union_improves(make_p
     labels = random_labels(1, 3, N, communities=4)
     history = [backend.score(labels, factors)]
     for seed in range(12):
-        history.append(backend.improve(labels, random_bits(seed, 3, np.uint64), factors, cycles(3)).qualities)
+        history.append(improved(backend, labels, random_bits(seed, 3, np.uint64), factors, cycles(3)).qualities)
     assert np.diff(history, axis=0).min() >= 0
     for row, factor, reached in zip(labels, factors, history[-1], strict=True):
         land = plain.Landscape(graph, sizes, factor)
@@ -77,9 +84,9 @@ def test_plain_cycles_climb_to_a_partition_that_no_move_or_union_improves(make_p
 
 def test_a_member_does_not_depend_on_the_others(make_problem):
     backend, together = make_problem(gpucd.Graph(random_graph(5, N))).backend, alone(4)
-    backend.improve(together, keys_for(4), np.ones(4), cycles(4, 2, 0.1))
+    improved(backend, together, keys_for(4), np.ones(4), cycles(4, 2, 0.1))
     last = alone(1)
-    backend.improve(last, keys_for(4)[3:], np.ones(1), cycles(1, 2, 0.1))
+    improved(backend, last, keys_for(4)[3:], np.ones(1), cycles(1, 2, 0.1))
     assert last[0].tolist() == together[3].tolist()
     assert len(np.unique(canonical(together), axis=0)) > 1
 
@@ -89,7 +96,7 @@ def test_a_member_does_not_depend_on_the_others(make_problem):
 def test_genes_move_as_wholes(make_problem, cliques_per_group, communities, flip):
     backend, labels = make_problem(gpucd.Graph(nx.ring_of_cliques(6, 5))).backend, np.zeros((1, 30), np.uint32)
     groups = alone(1, 30) // np.uint32(5 * cliques_per_group)
-    backend.improve(labels, keys_for(1), np.ones(1), cycles(1), Genes(groups, rng.threshold([flip])))
+    improved(backend, labels, keys_for(1), np.ones(1), cycles(1), Genes(groups, rng.threshold([flip])))
     assert canonical(labels) == canonical(groups)
     assert len(set(labels[0])) == communities
 
@@ -104,7 +111,7 @@ def test_a_flip_dissolves_communities_by_chance(make_problem):
             np.tile(start.astype(np.uint32), (members, 1)),
             Genes(alone(members, n), rng.threshold([chance] * members)),
         )
-        backend.improve(labels, keys_for(members), np.ones(members), cycles(members), genes)
+        improved(backend, labels, keys_for(members), np.ones(members), cycles(members), genes)
         kept.append(canonical(labels).count(start.tolist()))
     assert members == kept[0] > kept[1] > 2 * kept[2]
 
@@ -112,7 +119,7 @@ def test_a_flip_dissolves_communities_by_chance(make_problem):
 def test_heat_escapes_local_optima(make_problem):
     backend = make_problem(gpucd.Graph(nx.gnm_random_graph(300, 1500, seed=0))).backend
     cold, annealed = (
-        backend.improve(alone(8, 300), keys_for(8), np.ones(8), cycles(8, 30, heat)).qualities for heat in (0.0, 0.06)
+        improved(backend, alone(8, 300), keys_for(8), np.ones(8), cycles(8, 30, heat)).qualities for heat in (0.0, 0.06)
     )
     assert annealed.mean() > cold.mean() + 0.003
 
@@ -130,9 +137,9 @@ def test_awkward_hierarchies_in_the_room_of_a_large_graph(make_problem, monkeypa
     monkeypatch.setattr(contract, "_ROOMY_ARCS", 0)
     graph = gpucd.Graph(graph)
     backend, labels = make_problem(graph).backend, alone(2, graph.n_nodes)
-    first = backend.improve(labels, keys_for(2), np.ones(2), cycles(2)).qualities
+    first = improved(backend, labels, keys_for(2), np.ones(2), cycles(2)).qualities
     genes = Genes(alone(2, graph.n_nodes), rng.threshold([0, 0]))  # the first two levels take all the room
-    second = backend.improve(labels, keys_for(2), np.ones(2), cycles(2, 2), genes).qualities
+    second = improved(backend, labels, keys_for(2), np.ones(2), cycles(2, 2), genes).qualities
     assert second == pytest.approx(reference.modularity(graph, labels), abs=1e-10)
     assert (second >= first).all()
     assert first.min() >= 0
@@ -146,6 +153,16 @@ def test_the_scratch_space_is_as_large_as_declared(make_problem, sides):
         id(owner): owner.nbytes for a in (*arena, *starts, *space, best) for owner in [a if a.base is None else a.base]
     }
     assert 0.95 < sum(owners.values()) / improve.scratch_bytes(objective) <= 1
+
+
+def test_a_deadline_stops_the_cycles_and_leaves_finished_members_and_usable_scratch(make_problem, workers):
+    backend, labels, figures = make_problem(gpucd.Graph(random_graph(5, N))).backend, alone(2), Improved.none_of(2)
+    before = improved(backend, alone(2), keys_for(2), np.ones(2), cycles(2, 3, 0.1)).qualities
+    with pytest.raises(OutOfTime), workers.budget.until(workers.budget.seconds + 0.2):
+        backend.improve(labels, keys_for(2), np.ones(2), Schedule(np.array([3, 2**40]), 0.1), None, figures)
+    assert figures.qualities.tolist() == [before[0], -np.inf]
+    again = improved(backend, alone(2), keys_for(2), np.ones(2), cycles(2, 3, 0.1)).qualities
+    assert again.tolist() == before.tolist()
 
 
 def test_overlay(make_problem):

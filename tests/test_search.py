@@ -207,13 +207,13 @@ def test_the_time_limit_stops_a_compiled_loop():
 
 
 @every_method
-@pytest.mark.parametrize("calls", [3, 4, 5])
+@pytest.mark.parametrize("calls", [2, 3, 4, 5])
 def test_ctrl_c_anywhere_keeps_the_best_so_far(monkeypatch, method, calls):
     counter, copy_rows = itertools.count(1), CpuBackend.copy_rows
 
     def interrupted(*arguments):
         copy_rows(*arguments)
-        if next(counter) == calls:
+        if next(counter) == calls + 3 * method.multilevel:  # not while it starts
             raise KeyboardInterrupt
 
     monkeypatch.setattr(CpuBackend, "copy_rows", interrupted)

@@ -76,9 +76,9 @@ class CpuBackend:
         propagate.propagate(self._workers, self._objective.arcs, labels, ballot)
 
     def improve(
-        self, labels: Matrix, keys: Keys, factors: Floats, schedule: Schedule, genes: Genes | None = None
-    ) -> Improved:
-        return self._improve(labels, keys, factors, schedule, genes)
+        self, labels: Matrix, keys: Keys, factors: Floats, schedule: Schedule, genes: Genes | None, improved: Improved
+    ) -> None:
+        self._improve(labels, keys, factors, schedule, genes, improved)
 
     def overlay(self, first: Matrix, second: Matrix) -> Matrix:
         return components.overlay(self._workers, self._objective.edges, first, second)

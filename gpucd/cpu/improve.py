@@ -17,6 +17,8 @@ from gpucd.objective import Objective, Scale, pair_term, quality, weight_at
 from gpucd.workers import Ticket, Workers, claim, stopped
 
 _COLD = 0.0
+_LARGE_COMMUNITY = 24  # nodes, on average
+_LARGEST_FACTOR = 1e100  # it parts all nodes, as a larger one would, and its gains do not overflow
 _STEPS_PER_VISIT = 30  # for each arc and VISIT of the finest level, in one cycle
 
 
@@ -45,10 +47,15 @@ class Improver:
         self._scratch: list[Scratch] = []
 
     def __call__(
-        self, labels: Population, keys: rng.Keys, factors: Floats, schedule: Schedule, genes: Genes | None
-    ) -> Improved:
+        self,
+        labels: Population,
+        keys: rng.Keys,
+        factors: Floats,
+        schedule: Schedule,
+        genes: Genes | None,
+        improved: Improved,
+    ) -> None:
         members, n = labels.shape
-        improved = Improved(np.empty(members), np.empty(members, np.int64))
         self._workers.run(
             _improve,
             self._objective,
@@ -62,7 +69,6 @@ class Improver:
             work=_STEPS_PER_VISIT * int(schedule.cycles.sum()) * (len(self._objective.arcs.neighbours) + VISIT * n),
             scratch=self._each_scratch().__next__,
         )
-        return improved
 
     def _each_scratch(self) -> Iterator[Scratch]:
         yield from self._scratch
@@ -97,7 +103,7 @@ def _improve(
         if depth:
             _flip(base.labels, keys[member], genes.flips[member])
 
-        pull = factors[member] * scale.total_weight * scale.pair_unit / scale.total_pairs
+        pull = min(factors[member], _LARGEST_FACTOR) * scale.total_weight * scale.pair_unit / scale.total_pairs
         best_quality, best_cut = -np.inf, 0
         last = schedule.cycles[member] - 1
         for cycle in range(last + 1):
@@ -133,7 +139,9 @@ def _cycle(
             move_nodes(ticket, level, space, Index(n), pull, heat)
         if stopped(ticket):
             return 0
-        if not refine(level, space, pull):
+        if depth == base and not (heat or settled) and _has_large_communities(space.cells[:n]):
+            _copy(space.groups, level.labels, n)
+        elif not refine(level, space, pull):
             break
         depth = push_level(finest, stack, space, depth, space.groups)
     cut = _cut_weight(level)
@@ -156,6 +164,15 @@ def _descend(fine: Level, coarse: Level, space: Space, everywhere: Any) -> Any:
             count += Index(everywhere or coarse.on_border[parent] != 0)
     sum_sizes(fine, fine.labels, space.cells)
     return count
+
+
+@jit.helper
+def _has_large_communities(cells: NDArray[np.int64]) -> bool:
+    """If local moves alone found them, a first cycle contracts them whole: refining would take many levels."""
+    communities = 0
+    for label in range(len(cells)):
+        communities += (cells[label, 1] | cells[label, -1]) != 0
+    return 0 < communities < len(cells) // _LARGE_COMMUNITY
 
 
 @jit.helper

@@ -36,15 +36,17 @@ class Bees(SwarmSettings):
 
 
 class Hive(SwarmState):
-    """The bees of all runs. Each remembers a solution, and its genes are what that shares with the reference."""
+    """The bees of all runs.
+
+    Each remembers a solution, its row of `members`, and its genes are what that shares with the reference.
+    Abandoned reference solutions go there, so those rows are also the taboo list.
+    """
 
     settings: Bees
-    memories: Matrix  # [runs * bees]; also the taboo list, since abandoned reference solutions go here
     reference: Matrix  # RefSolution
     reference_quality: Floats
 
-    def populate(self) -> None:
-        self.memories, _ = self.first_solutions()
+    def populate(self, qualities: Floats) -> None:
         self.reference, self.reference_quality = self.take(self.best, self.runs), self.best_quality.copy()
         self.chances = np.full(self.batch.runs, self.settings.limit)  # nbChances
         self.restarts = np.zeros(self.batch.runs, np.int64)
@@ -53,7 +55,7 @@ class Hive(SwarmState):
         bees = self.rows_of(self.active)
         # Sections 3.3 and 3.4: each bee flips a part of the reference solution, and searches from there.
         dancers, flips = self.take(self.reference, bees // self.size), np.full(len(bees), 1 / self.settings.flip)
-        qualities = self.anneal(dancers, self.take(self.memories, bees), flips, bees, iteration)
+        qualities = self.anneal(dancers, self.take(self.members, bees), flips, bees, iteration)
         self.select_reference(*self.dance(dancers, qualities), iteration)
 
     def dance(self, dancers: Matrix, qualities: Floats) -> tuple[Matrix, Floats]:
@@ -83,7 +85,7 @@ class Hive(SwarmState):
 
     def _restart(self, runs: Rows, iteration: int) -> None:
         """The bees take turns to remember the abandoned solution."""
-        self.backend.copy_rows(self.memories, runs * self.size + self.restarts[runs] % self.size, self.reference, runs)
+        self.backend.copy_rows(self.members, runs * self.size + self.restarts[runs] % self.size, self.reference, runs)
         self.restarts[runs] += 1
         keys = self.batch.keys(iteration, Purpose.RESTART)[runs * self.size]
         self._adopt(runs, *self.fresh_solutions(runs, keys))
@@ -91,4 +93,4 @@ class Hive(SwarmState):
     def _adopt(self, runs: Rows, labels: Matrix, qualities: Floats) -> None:
         self.put(self.reference, runs, labels)
         self.reference_quality[runs] = qualities
-        self.record(runs, self.reference, runs, qualities)
+        self.offer(labels, runs, qualities)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gpucd import rng
 from gpucd.backend import Ballot, Floats, Hunt, Matrix, Rows
-from gpucd.errors import check_counts, check_number
+from gpucd.errors import check_amounts, check_counts
 from gpucd.methods.locus import LocusState, one_random_gene, random_genomes
 from gpucd.methods.protocol import Batch, Problem, Size
 from gpucd.objective import Arcs, Objective, row_sums, to_fixed_point
@@ -35,8 +35,7 @@ class GwoLp:
 
     def __post_init__(self) -> None:
         check_counts(self, wolves=3, iterations=1, local_steps=0)
-        check_number("crossover", self.crossover, 0, 1)
-        check_number("mutations", self.mutations, 0)
+        check_amounts(self, crossover=1, mutations=np.inf)
 
     def size(self, objective: Objective, seconds: float) -> Size:
         return Size(self.wolves, rows=2 * self.wolves + LocusState.ROWS)

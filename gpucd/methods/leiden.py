@@ -4,7 +4,6 @@ V. A. Traag, L. Waltman and N. J. van Eck, "From Louvain to Leiden: guaranteeing
 Scientific Reports 9, 5233, 2019.
 """
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -28,7 +27,7 @@ class Leiden:
         check_counts(self, cycles=1)
 
     def size(self, objective: Objective, seconds: float) -> Size:
-        return Size(members=1, rows=1 + MultilevelState.ROWS)
+        return Size(members=1, rows=2 + MultilevelState.ROWS)
 
     def start(self, batch: Batch) -> "Climber":
         return Climber(self, batch)
@@ -42,7 +41,8 @@ class Climber(MultilevelState):
 
     def step(self, iteration: int) -> float:
         keys = self.batch.keys(iteration, Purpose.LOCAL_SEARCH)
-        with nullcontext() if iteration else self.unhurried():
-            qualities = self.cycle(self.current, self.runs, keys, settled=iteration > 0)
-            self.record(self.runs, self.current, self.runs, qualities)
+        if iteration == 0:
+            self.first_cycle(self.current, self.runs, self.runs, keys)
+        else:
+            self.cycle(self.current, self.runs, keys, settled=True)
         return (iteration + 1) / self.settings.cycles

@@ -1,13 +1,14 @@
 """What the three multilevel methods share: rows of labels, their cycles, and the count of their work."""
 
 import math
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import cast
 
 import numpy as np
 
 from gpucd import rng
 from gpucd.backend import Floats, Genes, Improved, Matrix, MultilevelBackend, Rows, Schedule
+from gpucd.budget import OutOfTime
 from gpucd.methods.best import BestSoFar
 from gpucd.methods.protocol import Batch
 from gpucd.objective import pair_term, quality
@@ -59,18 +60,42 @@ class MultilevelState(BestSoFar):
         genes: Genes | None = None,
     ) -> Improved:
         """`backend.improve` on rows that belong to `runs`, which pay for it."""
-        improved = self.backend.improve(labels, keys, factors, schedule, genes)
-        np.add.at(self.work, runs, improved.work)
-        np.add.at(self.evaluations, runs, schedule.cycles)
+        improved = Improved.none_of(len(runs))
+        try:
+            self.backend.improve(labels, keys, factors, schedule, genes, improved)
+        except (OutOfTime, KeyboardInterrupt):  # the search ends here, but some members may have finished
+            self.offer(labels, runs, np.where(factors == self.batch.factors[runs], improved.qualities, -np.inf))
+            raise
+        finally:
+            np.add.at(self.work, runs, improved.work)
+            np.add.at(self.evaluations, runs, schedule.cycles * np.isfinite(improved.qualities))
         return improved
 
-    def cycle(self, labels: Matrix, runs: Rows, keys: rng.Keys, *, settled: bool = False) -> Floats:
-        return self.improve(
-            labels, runs, keys, self.batch.factors[runs], one_cycle(len(runs), settled=settled)
-        ).qualities
+    def offer(self, labels: Matrix, runs: Rows, qualities: Floats) -> None:
+        """Let each run keep the best of its rows of `labels`, even if the time is up."""
+        ranked = np.argsort(-qualities, kind="stable")
+        owners, places = np.unique(runs[ranked], return_index=True)
+        with self._unhurried():
+            self.record(owners, labels, ranked[places], qualities[ranked[places]])
 
-    def unhurried(self) -> AbstractContextManager[None]:
-        """Lifts the time limit, for a run's first cycle: there would be no answer without it."""
+    def cycle(self, labels: Matrix, runs: Rows, keys: rng.Keys, *, settled: bool = False) -> Floats:
+        """One plain cycle, whose results are offered to their runs."""
+        qualities, _ = self.improve(labels, runs, keys, self.batch.factors[runs], one_cycle(len(runs), settled=settled))
+        self.offer(labels, runs, qualities)
+        return qualities
+
+    def first_cycle(self, source: Matrix, rows: Rows, runs: Rows, keys: rng.Keys) -> Floats:
+        """A cycle of these rows, in place. The time limit waits for the first few: they are the least answer."""
+        qualities, awaited = np.empty(len(rows)), self.batch.awaited if math.isfinite(self.batch.seconds) else len(rows)
+        for part, pace in ((slice(awaited), self._unhurried()), (slice(awaited, None), nullcontext())):
+            if len(rows[part]):
+                with pace:
+                    labels = self.take(source, rows[part])
+                    qualities[part] = self.cycle(labels, runs[part], keys[part])
+                    self.put(source, rows[part], labels)
+        return qualities
+
+    def _unhurried(self) -> AbstractContextManager[None]:
         return self.problem.workers.budget.until(math.inf)
 
     def labels_of(self, rows: Matrix) -> Matrix:

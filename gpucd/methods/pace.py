@@ -80,19 +80,23 @@ class Pace:
         return np.minimum(self.used() / np.maximum(self.allowed(), 1e-9), 1.0)
 
     def adapt(self, runs: Rows, used_before: Floats, gains: Floats) -> None:
-        """Plan the next generation of `runs` from their last.
+        """Plan the next generation of `runs` from their last."""
+        passes_per_cycle = (self.annealing_work[runs] / self.cycles[runs]).min(axis=1) / self._pass
+        self.vague[runs] = (passes_per_cycle > _VAGUE_PASSES_PER_CYCLE) & (gains > _VAGUE_GAIN)
+        self._allowed_work[runs] = np.where(self.vague[runs], self._vague_work, self._usual_work)
+        self.cycles[runs] = self._affordable(runs, self._wanted(runs), used_before[runs])
 
-        Where the structure is vague, long annealing does more than crossing. A few members then get all the
-        cycles, twice as many each time, and the run a larger budget.
-        """
-        cycles, used = self.cycles[runs], self.used()[runs]
-        passes_per_cycle = (self.annealing_work[runs] / cycles).min(axis=1) / self._pass
-        vague = self.vague[runs] = (passes_per_cycle > _VAGUE_PASSES_PER_CYCLE) & (gains > _VAGUE_GAIN)
-        self._allowed_work[runs] = np.where(vague, self._vague_work, self._usual_work)
+    def _wanted(self, runs: Rows) -> NDArray[np.int64]:
+        """Where the structure is vague, long annealing does more than crossing: a few members get ever more."""
+        cycles, vague = self.cycles[runs], self.vague[runs]
         wanted = np.full_like(cycles, self._usual_cycles)
         wanted[vague] = 1
         wanted[vague, :_VAGUE_MEMBERS] = np.maximum(2 * cycles[vague, :_VAGUE_MEMBERS], _VAGUE_CYCLES)
-        # A generation that the time limit cuts off is lost, so the last ones are shorter.
-        cost = (used - used_before[runs]) * (wanted + _OVERHEAD).sum(axis=1) / (cycles + _OVERHEAD).sum(axis=1)
-        share = np.clip(0.9 * (self.allowed()[runs] - used) / np.maximum(cost, 1e-9), 0, 1)[:, None]
-        self.cycles[runs] = np.maximum(share * (wanted + _OVERHEAD) - _OVERHEAD, np.minimum(wanted, _LEAST_CYCLES))
+        return wanted
+
+    def _affordable(self, runs: Rows, wanted: NDArray[np.int64], used_before: Floats) -> Floats:
+        """Shorten a generation that, at the pace of the last, would not end within the budget."""
+        used, last, planned = self.used()[runs], self.cycles[runs] + _OVERHEAD, wanted + _OVERHEAD
+        cost = (used - used_before) * planned.sum(axis=1) / last.sum(axis=1)
+        share = np.clip(0.9 * (self.allowed()[runs] - used) / np.maximum(cost, 1e-9), 0, 1)
+        return np.asarray(np.maximum(share[:, None] * planned - _OVERHEAD, np.minimum(wanted, _LEAST_CYCLES)))

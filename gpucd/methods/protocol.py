@@ -42,6 +42,7 @@ class Batch:
     factors: Floats  # [runs]
     members: int  # of each run
     seconds: float = math.inf  # of one thread, for each run, which a time limit allows
+    awaited: int = 0  # the members whose first cycle a time limit waits for
     initial: NDArray[np.uint32] | None = None  # [runs, n]: the labels to start from
 
     @property

@@ -8,13 +8,14 @@ import numpy as np
 
 from gpucd import rng
 from gpucd.backend import Floats, Genes, Matrix, Rows, Schedule
-from gpucd.errors import check_counts, check_flag, check_number
+from gpucd.errors import check_amounts, check_counts, check_flag
 from gpucd.methods.multilevel import MultilevelState, one_cycle
 from gpucd.methods.pace import Pace, population
 from gpucd.methods.protocol import Batch, Size
 from gpucd.objective import Objective
 from gpucd.rng import Purpose
 
+_HEAD_START = 3  # cycles
 _SCOUT_FACTOR = 4.0  # a scout searches at up to this many times the resolution
 _ROWS_PER_MEMBER = 7  # its own, its trial, its partner, its genes, and up to three for its scout
 
@@ -32,10 +33,8 @@ class SwarmSettings:
     merge: bool = True  # whether gains are kept block by block; if not, whole partitions
 
     def __post_init__(self) -> None:
-        check_number("effort", self.effort, 0, 1e9)
-        for name in ("heat", "scouts", "single"):
-            check_number(name, getattr(self, name), 0, 1)
-        check_flag("merge", self.merge)
+        check_amounts(self, effort=1e9, heat=1, scouts=1, single=1)
+        object.__setattr__(self, "merge", check_flag("merge", self.merge))
 
     def _check_members(self, name: str, least: int) -> None:
         if getattr(self, name) is not None:
@@ -54,11 +53,13 @@ class SwarmState(MultilevelState, ABC):
         self.settings = settings
         self.size = batch.members
         self.active = self.runs
+        self.members = self.singletons(batch.runs * self.size)
+        self.put(self.members, self.runs * self.size, self.best)  # a run's first member starts from its given labels
         self.pace = Pace(batch, settings.effort, self.work)
 
     @abstractmethod
-    def populate(self) -> None:
-        """Make the first solutions."""
+    def populate(self, qualities: Floats) -> None:
+        """Take the members' first solutions."""
 
     @abstractmethod
     def generation(self, iteration: int) -> None:
@@ -66,7 +67,7 @@ class SwarmState(MultilevelState, ABC):
 
     def step(self, iteration: int) -> float:
         if iteration == 0:
-            self.populate()
+            self.populate(self.first_solutions())
         else:
             used, before = self.pace.used(), self.best_quality[self.active]
             self.generation(iteration)
@@ -81,30 +82,23 @@ class SwarmState(MultilevelState, ABC):
         """The rows of these runs' members, in a matrix of the whole batch."""
         return np.ravel(runs[:, None] * self.size + np.arange(self.size))
 
-    def first_solutions(self) -> tuple[Matrix, Floats]:
-        """One cycle for every member. Each run's first member starts from the run's given labels."""
-        rows, keys = self.rows_of(self.runs), self.batch.keys(0, Purpose.START)
-        # A time limit waits for one member of each run, and for those that idle threads can do alongside.
-        awaited = max(self.problem.workers.threads // self.batch.runs, 1) if self.pace.timed else self.size
-        qualities = np.full(len(rows), -np.inf)
-
-        def solve(part: Rows) -> None:
-            labels = self.take(members, part)
-            qualities[part] = self.cycle(labels, part // self.size, keys[part])
-            self.put(members, part, labels)
-            self.record_best(self.runs, members, qualities)
-
-        with self.unhurried():
-            members = self.singletons(len(rows))
-            self.put(members, self.runs * self.size, self.best)
-            solve(rows[rows % self.size < awaited])
-        solve(rows[rows % self.size >= awaited])
-        return members, qualities
-
-    def record_best(self, runs: Rows, members: Matrix, qualities: Floats) -> None:
-        """Offer each of `runs` its best member."""
-        rows = runs * self.size + qualities.reshape(-1, self.size)[runs].argmax(axis=1)
-        self.record(runs, members, rows, qualities[rows])
+    def first_solutions(self) -> Floats:
+        """One cycle for every member, in place, with each run's first member first."""
+        rows = self.rows_of(self.runs).reshape(-1, self.size).T.ravel()
+        ahead = max(self.batch.runs, self.batch.awaited) if self.pace.timed else len(rows)
+        first, rest = rows[:ahead], rows[ahead:]
+        keys, qualities = self.batch.keys(0, Purpose.START), np.empty(len(rows))
+        qualities[first] = self.first_cycle(self.members, first, first // self.size, keys[first])
+        if self.pace.timed:  # the time may not be enough for a generation, so those go on as `leiden` would
+            labels = self.take(self.members, first)
+            for turn in range(1, _HEAD_START):
+                turn_keys = self.batch.keys(turn, Purpose.START)[first]
+                qualities[first] = self.cycle(labels, first // self.size, turn_keys, settled=True)
+            self.put(self.members, first, labels)
+        labels = self.take(self.members, rest)
+        qualities[rest] = self.cycle(labels, rest // self.size, keys[rest])
+        self.put(self.members, rest, labels)
+        return qualities
 
     def fresh_solutions(self, runs: Rows, keys: rng.Keys) -> tuple[Matrix, Floats]:
         labels = self.singletons(len(runs))
@@ -114,7 +108,7 @@ class SwarmState(MultilevelState, ABC):
         """Let the members of `rows` search from `labels`, after dissolving each community by the chance `flips`."""
         genes = Genes(self._genes(labels, partners, rows, iteration), rng.threshold(flips))
         keys, runs = self.batch.keys(iteration, Purpose.LOCAL_SEARCH)[rows], rows // self.size
-        schedule = Schedule(self.pace.cycles.ravel()[rows], float(self.settings.heat))
+        schedule = Schedule(self.pace.cycles.ravel()[rows], self.settings.heat)
         qualities, self.pace.annealing_work.ravel()[rows] = self.improve(
             labels, runs, keys, self.batch.factors[runs], schedule, genes
         )

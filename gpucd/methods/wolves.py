@@ -36,21 +36,20 @@ class Wolves(SwarmSettings):
 
 
 class Pack(SwarmState):
-    """The wolves of all runs. A wolf's position is its labels."""
+    """The wolves of all runs. A wolf's position X is its row of `members`."""
 
-    positions: Matrix  # X
     fitness: Floats  # [runs * wolves]
 
-    def populate(self) -> None:
-        self.positions, self.fitness = self.first_solutions()
+    def populate(self, qualities: Floats) -> None:
+        self.fitness = qualities
 
     def generation(self, iteration: int) -> None:
         self.drive_out_twins(iteration)
         wolves = self.rows_of(self.active)
         prey, explores = self.choose_prey(wolves, iteration)
         # A wolf closes in on what it shares with its prey: from where it stands, or, if it explores, afresh.
-        trials = self.take(self.positions, wolves)
-        qualities = self.anneal(trials, self.take(self.positions, prey), explores.astype(float), wolves, iteration)
+        trials = self.take(self.members, wolves)
+        qualities = self.anneal(trials, self.take(self.members, prey), explores.astype(float), wolves, iteration)
         self.keep_better(wolves, trials, qualities)
 
     def ranking(self) -> Rows:
@@ -64,7 +63,7 @@ class Pack(SwarmState):
         twins = ranked[:, 1:][np.diff(self.fitness[ranked]) == 0]
         keys = self.batch.keys(iteration, Purpose.RESTART)[twins]
         fresh, self.fitness[twins] = self.fresh_solutions(twins // self.size, keys)
-        self.put(self.positions, twins, fresh)
+        self.put(self.members, twins, fresh)
 
     def choose_prey(self, wolves: Rows, iteration: int) -> tuple[Rows, NDArray[np.bool_]]:
         """Alpha, beta or delta if |A| < 1. If not, the wolf explores, and takes any other. Also says which do."""
@@ -78,7 +77,7 @@ class Pack(SwarmState):
         return np.where(explores | (leaders == wolves), others, leaders), explores
 
     def keep_better(self, wolves: Rows, trials: Matrix, qualities: Floats) -> None:
-        kept = self.take(self.positions, wolves)
+        kept = self.take(self.members, wolves)
         self.fitness[wolves] = self.keep_gains(kept, self.fitness[wolves], trials, qualities, wolves // self.size)
-        self.put(self.positions, wolves, kept)
-        self.record_best(self.active, self.positions, self.fitness)
+        self.put(self.members, wolves, kept)
+        self.offer(kept, wolves // self.size, self.fitness[wolves])

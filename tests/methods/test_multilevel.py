@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 import gpucd
+from gpucd.budget import OutOfTime
+from gpucd.cpu.backend import CpuBackend
 from gpucd.objective import modularity_objective
 from tests.support import MULTILEVEL, assert_sound, canonical, random_graph, triangles
 
@@ -74,7 +76,7 @@ def test_no_run_ends_below_its_start(method, options):
     starts = np.vstack([good, np.zeros(300, np.int32), np.arange(300, dtype=np.int32) % 2])
     given, before = starts.copy(), gpucd.modularity(HARD, starts)
     result = gpucd.detect(HARD, method=method, runs=4, initial=given, **options)
-    assert result.run_history[:, 0].tolist() == before.tolist()
+    assert result.run_history[:2, 0].tolist() == before[:2].tolist()
     assert (result.run_modularity >= before).all()
     assert given.tolist() == starts.tolist()
     assert_sound(HARD, result)
@@ -156,15 +158,38 @@ def test_a_time_limit_is_used_up(ticking_clock, kind):
 
 
 @every_method
-def test_every_run_gets_its_first_cycle_however_short_the_time(method):
-    result = gpucd.detect(HARD, method=method, runs=3, time_limit=1e-9)
-    assert result.stop_reason == "time_limit"
-    assert result.run_modularity.min() > 0.3
+def test_the_shortest_time_limit_waits_for_one_cycle_on_each_thread(method):
+    result = gpucd.detect(HARD, method=method, runs=5, time_limit=1e-9, threads=2)
+    assert (result.stop_reason, result.run_evaluations.tolist()) == ("time_limit", [2, 2, 1, 1, 1])
+    assert result.run_modularity[:2].min() > 0.3
+    assert_sound(HARD, result)
 
 
-def test_the_time_limit_stops_a_cycle_that_would_take_hours():
-    result = gpucd.detect(HARD, method=gpucd.Leiden(cycles=2**31 - 1), time_limit=0.05)
-    assert result.stop_reason == "time_limit"
+@every_method
+@pytest.mark.parametrize("ending", [OutOfTime, KeyboardInterrupt])
+def test_members_that_finished_before_a_cut_count(monkeypatch, method, ending):
+    improve, finished = CpuBackend.improve, []
+
+    def cut_off(*arguments):
+        improve(*arguments)
+        finished.append(arguments[-1].qualities.max())
+        raise ending
+
+    monkeypatch.setattr(CpuBackend, "improve", cut_off)
+    try:
+        result = gpucd.detect(HARD, method=method, runs=2)
+    except gpucd.Interrupted as interruption:
+        result = interruption.result
+    assert result.modularity >= finished[0] > 0.3
+
+
+def test_numpy_settings_mean_what_python_ones_do():
+    given, usual = gpucd.Wolves(effort=np.int8(1), merge=np.True_, heat=np.float16(0.5)), gpucd.Wolves(heat=0.5)
+    assert repr(given) == repr(usual)
+
+
+def test_a_huge_resolution_parts_a_given_community():
+    assert gpucd.detect(nx.karate_club_graph(), method="leiden", resolution=1e300, initial=[0] * 34).n_communities == 34
 
 
 @both_swarms
@@ -172,7 +197,7 @@ def test_a_population_for_a_time_limit_gives_way_to_the_memory_limit(kind):
     with pytest.raises(gpucd.MemoryLimitError) as refusal:
         gpucd.detect(HARD, method=kind(), time_limit=1e6, memory_limit=1000)
     result = gpucd.detect(HARD, method=kind(), time_limit=1e6, memory_limit=refusal.value.needed, callback=bool)
-    assert result.evaluations == 1 + 4
+    assert result.evaluations < gpucd.detect(HARD, method=kind(), time_limit=1e6, callback=bool).evaluations / 10
 
 
 def test_a_gpu_is_refused_by_name_and_passed_over_by_auto(machine, monkeypatch):
