@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 from scipy import sparse, spatial
 
@@ -47,12 +48,18 @@ def no_structure(n: int) -> gpucd.Graph:
     return from_edges(n, *np.random.default_rng(1).integers(n, size=(2, 4 * n)))
 
 
+def ring(n: int) -> gpucd.Graph:
+    """A small world of Watts and Strogatz, numbered along the ring."""
+    return gpucd.Graph(nx.watts_strogatz_graph(n, 8, 0.05, seed=1))
+
+
 def _public(*names: str) -> dict[str, Callable[[], gpucd.Graph]]:
     return {name: partial(public_graph, name) for name in names}
 
 
 TUNED = {
     **_public("polblogs", "PGPgiantcompo", "cond-mat", "as-22july06", "astro-ph", "cond-mat-2005", "com-dblp"),
+    "ring": partial(ring, 30_000),
     "LFR, 10k nodes": partial(lfr_graph, 10_000),
     "LFR, 100k nodes": partial(lfr_graph, 100_000),
     "LFR, 1M nodes": partial(lfr_graph, 1_000_000),

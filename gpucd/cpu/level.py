@@ -16,7 +16,7 @@ from gpucd.labelling import Row
 Index: Any = np.uint64
 ZERO, ONE = Index(0), Index(1)
 
-_BLOCKS = 512  # a random order shuffles this many runs of nodes at most, so that arcs are still read in sequence
+_BLOCKS = 512  # of consecutive nodes, which a random order keeps together, for the sake of the cache
 _NODES_IN_CACHE = 2**15
 
 
@@ -63,20 +63,37 @@ def random_bits(space: Space) -> Any:
     return rng.draw(space.stream[0], 0)
 
 
+@jit.helper
+def next_bits(bits: Any) -> Any:
+    return bits * Index(6364136223846793005) + ONE  # Knuth's congruential generator, far cheaper than a hash
+
+
 @jit.routine
 def shuffle(space: Space, n: int) -> None:
-    """Put the nodes in `space.order`."""
-    width = -(-n // _BLOCKS)
+    """Put the nodes in `space.order`: blocks in random order, and each block's nodes in random order.
+
+    Within a block that was left in sequence, one community would swallow node after node of a lattice.
+    """
+    width, bits = -(-n // _BLOCKS), random_bits(space)
     blocks, count = space.numbers, -(-n // max(width, 1))
     for block in range(count):
-        other = rng.below(rng.high(random_bits(space)), block + 1)
-        blocks[block] = blocks[other]
-        blocks[other] = block
+        bits = _insert_at_random(blocks, ZERO, Index(block), block, bits)
     place = ZERO
     for block in range(count):
+        start = place
         for node in range(blocks[block] * width, min((blocks[block] + 1) * width, n)):
-            space.order[place] = node
+            bits = _insert_at_random(space.order, start, place, node, bits)
             place += ONE
+
+
+@jit.helper
+def _insert_at_random(row: Row, start: Any, end: Any, value: Any, bits: Any) -> Any:
+    """A step of Fisher and Yates's shuffle, which makes row[start:end] one longer. Returns the generator's state."""
+    bits = next_bits(bits)
+    other = start + rng.below(rng.high(bits), end - start + ONE)
+    row[end] = row[other]
+    row[other] = value
+    return bits
 
 
 @jit.helper

@@ -19,6 +19,7 @@ from gpucd.cpu.level import (
     add_sizes,
     arcs_of,
     look_ahead,
+    next_bits,
     random_bits,
     sum_sizes,
     take_gain,
@@ -61,7 +62,7 @@ def move_nodes(ticket: Ticket, level: Level, space: Space, count: Any, pull: flo
         own_gain = take_gain(cells, own, out_pull, in_pull)
         own_gain += _TOLERANCE * (2 * own_weight - own_gain)
         if heat:
-            bits = _next_bits(bits)
+            bits = next_bits(bits)
             own_gain += heat * strength * _GUMBEL[bits >> _NOISE_SHIFT]
             best, gain, bits = _draw_best(space, found, own, own_gain, out_pull, in_pull, heat * strength, bits)
         else:
@@ -106,16 +107,11 @@ def _draw_best(
 ) -> tuple[Any, Any, Any]:
     """As `_best`, with noise on each gain. Also returns the generator's state."""
     for place in range(found):
-        label, bits = space.seen[place], _next_bits(bits)
+        label, bits = space.seen[place], next_bits(bits)
         gain = take_gain(space.cells, label, out_pull, in_pull) + temperature * _GUMBEL[bits >> _NOISE_SHIFT]
         if gain > best_gain:
             best, best_gain = label, gain
     return best, best_gain, bits
-
-
-@jit.helper
-def _next_bits(bits: Any) -> Any:
-    return bits * Index(6364136223846793005) + ONE  # Knuth's congruential generator, far cheaper than a hash
 
 
 @jit.routine

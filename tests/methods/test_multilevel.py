@@ -58,6 +58,13 @@ def test_leiden_is_above_louvain():
     assert gpucd.detect(HARD, method="leiden", runs=5).run_modularity.mean() > np.mean(louvain)
 
 
+def test_nodes_numbered_along_a_lattice_do_as_well_as_shuffled_ones():
+    ring = nx.to_scipy_sparse_array(nx.watts_strogatz_graph(30_000, 8, 0.05, seed=1))
+    order = np.random.default_rng(0).permutation(30_000)
+    along, shuffled = (gpucd.detect(m, method="leiden", runs=4).run_modularity for m in (ring, ring[order][:, order]))
+    assert along.mean() > shuffled.mean() - 2e-4
+
+
 @both_swarms
 def test_a_swarm_is_above_as_many_cycles_of_restarts(kind):
     swarm = gpucd.detect(HARD, method=kind())
