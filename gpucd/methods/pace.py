@@ -24,8 +24,10 @@ _PASSES_PER_MEMBER_AND_CYCLE = 8
 _LEAST_CYCLES, _MOST_CYCLES = 2, 10
 _OVERHEAD = 2  # the cycles that the rest of a member's generation costs as much as
 
+_LARGE_GAIN, _GAINING_PASSES = 2e-4, 400  # the least budget, for as long as generations gain this much
+
 # On a graph with little structure, members share so little that their genes hardly shrink it, and gains go on.
-_VAGUE_PASSES_PER_CYCLE, _VAGUE_GAIN = 2, 2e-4
+_VAGUE_PASSES_PER_CYCLE = 2
 _VAGUE_PASSES, _VAGUE_MEMBERS, _VAGUE_CYCLES = 1400, 2, 16
 
 
@@ -60,7 +62,7 @@ class Pace:
         self._clock, self._work, self._pass = batch.problem.workers.budget, work, _work_per_pass(objective)
         self._started = self._clock.seconds
         self._usual_work = max(passes * self._pass, 1)
-        self._vague_work = max(self._usual_work, effort * _VAGUE_PASSES * self._pass)
+        self._effort = effort
         self._allowed_work = np.full(batch.runs, float(self._usual_work))
         usual = np.clip(passes / batch.members / _PASSES_PER_MEMBER_AND_CYCLE, _LEAST_CYCLES, _MOST_CYCLES)
         self._usual_cycles = int(usual)
@@ -82,8 +84,10 @@ class Pace:
     def adapt(self, runs: Rows, used_before: Floats, gains: Floats) -> None:
         """Plan the next generation of `runs` from their last."""
         passes_per_cycle = (self.annealing_work[runs] / self.cycles[runs]).min(axis=1) / self._pass
-        self.vague[runs] = (passes_per_cycle > _VAGUE_PASSES_PER_CYCLE) & (gains > _VAGUE_GAIN)
-        self._allowed_work[runs] = np.where(self.vague[runs], self._vague_work, self._usual_work)
+        gaining = gains > _LARGE_GAIN
+        self.vague[runs] = gaining & (passes_per_cycle > _VAGUE_PASSES_PER_CYCLE)
+        least_passes = np.select([self.vague[runs], gaining], [_VAGUE_PASSES, _GAINING_PASSES], 0)
+        self._allowed_work[runs] = np.maximum(self._usual_work, self._effort * least_passes * self._pass)
         self.cycles[runs] = self._affordable(runs, self._wanted(runs), used_before[runs])
 
     def _wanted(self, runs: Rows) -> NDArray[np.int64]:

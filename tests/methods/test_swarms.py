@@ -71,3 +71,12 @@ def test_a_vague_graph_gets_long_annealing_for_two_members(make_problem, graph, 
     pack = populated(make_problem, gpucd.Wolves(wolves=4), gpucd.Graph(graph))
     pack.step(1)
     assert pack.pace.cycles.tolist() == [[16, 16, 1, 1] if vague else [10] * 4]
+
+
+@pytest.mark.parametrize(("gain", "times"), [(0.0, 1), (0.001, 4)])
+def test_a_large_graph_gets_more_work_for_as_long_as_it_gains(make_problem, monkeypatch, gain, times):
+    monkeypatch.setattr("gpucd.methods.pace._WORK", 0)  # which leaves the budget of a large graph
+    pace = populated(make_problem, gpucd.Wolves()).pace
+    before = pace.allowed()[0]
+    pace.adapt(np.arange(1), pace.used(), np.array([gain]))
+    assert pace.allowed()[0] == times * before
