@@ -84,6 +84,19 @@ def checked(graph: gpucd.Graph, result: gpucd.Result) -> gpucd.Result:
     return result
 
 
+def medians(results: Iterable[gpucd.Result]) -> tuple[float, float]:
+    """Of the modularity, and of the seconds."""
+    return tuple(np.median([(result.modularity, result.seconds) for result in results], axis=0))
+
+
+def on_one_and_two_threads(graph: gpucd.Graph, repeats: int, **options: Any) -> tuple[gpucd.Result, gpucd.Result]:
+    """The quickest call of each. The thread counts take turns, so that a slow spell of the machine falls on both."""
+    trials = [[gpucd.detect(graph, threads=t, device="cpu", **options) for t in (1, 2)] for _ in range(repeats)]
+    one, two = (checked(graph, min(column, key=lambda r: r.seconds)) for column in zip(*trials, strict=True))
+    np.testing.assert_array_equal(one.run_labels, two.run_labels)
+    return one, two
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print("\n| " + " | ".join(columns) + " |\n|" + " --- |" * len(columns))
     for row in rows:

@@ -1,8 +1,7 @@
 """Modularity against time, for gpucd and its peers, as docs/modularity-time.svg. Everything is on one thread."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,21 +15,13 @@ PLOT = Path("docs/modularity-time.svg")
 GRAPHS = "astro-ph", "cond-mat-2005"
 
 
-def swarm(graph: gpucd.Graph, method: str, limit: float) -> peers.Solver:
-    def solve(seed: int) -> Callable[[], Any]:
-        result = gpucd.detect(graph, method=method, seed=seed, time_limit=limit, threads=1)
-        return lambda: result.labels
-
-    return solve
-
-
 def curves(graph: gpucd.Graph) -> dict[str, tuple[Iterable[peers.Solver], int]]:
     """Each curve's solvers, and its number of seeds."""
     limits = 0.1, 0.3, 1, 3
     return {
-        "gpucd wolves": ((swarm(graph, "wolves", limit) for limit in limits), 3),
-        "gpucd bees": ((swarm(graph, "bees", limit) for limit in limits), 3),
-        "gpucd leiden": ((own(graph, cycles) for cycles in (1, 2, 4, 8, 32)), 5),
+        "gpucd wolves": ((own(graph, "wolves", limit) for limit in limits), 3),
+        "gpucd bees": ((own(graph, "bees", limit) for limit in limits), 3),
+        "gpucd leiden": ((own(graph, gpucd.Leiden(cycles=cycles)) for cycles in (1, 2, 4, 8, 32)), 5),
         "igraph": ((peers.igraph_leiden(graph, iterations) for iterations in (1, 2, 4, -1)), 5),
         **{name: ([make(graph)], 5) for name, make in peers.QUICK.items() if name != "igraph"},
         "VieClus": ((peers.vieclus(graph, seconds) for seconds in (1, 4, 16)), 1),

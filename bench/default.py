@@ -10,7 +10,7 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import checked, print_table, public_graph
+from bench.common import checked, medians, print_table, public_graph
 from bench.graphs import TUNED, larger_graphs, record_graphs, records, title
 from bench.leiden import trial
 
@@ -47,7 +47,7 @@ def larger_rows() -> Iterator[tuple[object, ...]]:
         graph = make()
         seconds, best = converged(graph)
         results = [checked(graph, gpucd.detect(graph, seed=seed, threads=2)) for seed in range(OWN_RUNS)]
-        own, own_seconds = np.median([(result.modularity, result.seconds) for result in results], axis=0)
+        own, own_seconds = medians(results)
         figures = f"{best:.6f}", f"{seconds:.2f} s", f"{own:.6f}", f"{own_seconds:.2f} s", f"{own - best:+.6f}"
         yield title(name), *figures
 

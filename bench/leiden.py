@@ -2,23 +2,22 @@
 
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import checked, print_table, public_graph
+from bench.common import on_one_and_two_threads, print_table, public_graph
 from bench.graphs import TUNED, larger_graphs, title
 
 SLACK = 1e-4
 MOST_CYCLES = 12
 
 
-def own(graph: gpucd.Graph, cycles: int) -> peers.Solver:
+def own(graph: gpucd.Graph, method: Any, time_limit: float | None = None) -> peers.Solver:
     def solve(seed: int) -> Callable[[], Any]:
-        result = gpucd.detect(graph, method=gpucd.Leiden(cycles=cycles), seed=seed, threads=1, device="cpu")
+        result = gpucd.detect(graph, method=method, time_limit=time_limit, seed=seed, threads=1, device="cpu")
         return lambda: result.labels
 
     return solve
@@ -34,7 +33,7 @@ def trial(graph: gpucd.Graph, solver: peers.Solver, seed: int) -> tuple[float, f
 def compare(graph: gpucd.Graph) -> list[str]:
     seeds = range(2 if graph.n_edges > 5e6 else 5 if graph.n_edges > 5e5 else 20)
     solvers: dict[object, peers.Solver] = {name: make(graph) for name, make in peers.QUICK.items()}
-    solvers |= {cycles: own(graph, cycles) for cycles in (1, 2)}
+    solvers |= {cycles: own(graph, gpucd.Leiden(cycles=cycles)) for cycles in (1, 2)}
     solvers[1](0)  # converts the graph, as the peers' makers do
     # The solvers take turns, so that a slow spell of the machine falls on all.
     trials = np.array([[trial(graph, solver, seed) for solver in solvers.values()] for seed in seeds])
@@ -44,7 +43,9 @@ def compare(graph: gpucd.Graph) -> list[str]:
         seconds, values = figures[name]
         for cycles in range(1, MOST_CYCLES + 1):
             if cycles not in figures:
-                figures[cycles] = np.array([trial(graph, own(graph, cycles), seed) for seed in seeds]).T
+                figures[cycles] = np.array(
+                    [trial(graph, own(graph, gpucd.Leiden(cycles=cycles)), seed) for seed in seeds]
+                ).T
             if figures[cycles][1].mean() >= values.mean() - SLACK:
                 cells.append(
                     f"{values.mean():.4f}: {np.median(seconds) / np.median(figures[cycles][0]):.1f} ({cycles})"
@@ -64,11 +65,7 @@ def rows() -> Iterator[tuple[object, ...]]:
 def thread_rows() -> Iterator[tuple[object, ...]]:
     for name in ("PGPgiantcompo", "astro-ph", "com-dblp", "LFR, 100k nodes"):
         graph = TUNED[name]()
-        search = partial(gpucd.detect, graph, method="leiden", runs=8, device="cpu")
-        repeats = 3 if graph.n_edges > 5e5 else 15
-        trials = [[search(threads=threads) for threads in (1, 2)] for _ in range(repeats)]
-        one, two = (checked(graph, min(column, key=lambda r: r.seconds)) for column in zip(*trials, strict=True))
-        np.testing.assert_array_equal(one.run_labels, two.run_labels)
+        one, two = on_one_and_two_threads(graph, 3 if graph.n_edges > 5e5 else 15, method="leiden", runs=8)
         yield name, f"{one.seconds:.3f} s", f"{one.seconds / two.seconds:.2f}"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import checked, print_table, public_graph
+from bench.common import checked, medians, print_table, public_graph
 from bench.graphs import SMALL_NODES, record_graphs, records
 from bench.leiden import trial
 
@@ -24,10 +24,6 @@ def search(graph: gpucd.Graph, limit: float, enough: float = math.inf) -> list[g
 
     options = {"time_limit": limit, "threads": 2, "callback": has_enough}
     return [checked(graph, gpucd.detect(graph, seed=seed, **options)) for seed in SEEDS]
-
-
-def medians(results: list[gpucd.Result]) -> tuple[float, float]:
-    return tuple(np.median([(result.modularity, result.seconds) for result in results], axis=0))
 
 
 def record_rows() -> Iterator[tuple[object, ...]]:

@@ -3,10 +3,8 @@
 import dataclasses
 from collections.abc import Iterator
 
-import numpy as np
-
 import gpucd
-from bench.common import checked, lfr_graph, print_table, public_graph, timed
+from bench.common import lfr_graph, on_one_and_two_threads, print_table, public_graph, timed
 from bench.evaluation import evaluate, population
 
 RUNS = 30
@@ -17,13 +15,7 @@ def compare(name: str, graph: gpucd.Graph, iterations: int | None, repeats: int)
     raw_rate = len(genomes) / timed(lambda: evaluate(graph, genomes), 15)[0]
     for default in (gpucd.Bsodcs(), gpucd.GwoLp()):
         method = dataclasses.replace(default, iterations=iterations or default.iterations)
-        # The thread counts take turns, so that a slow spell of the machine falls on both.
-        trials = [
-            [gpucd.detect(graph, method=method, runs=RUNS, threads=threads, device="cpu") for threads in (1, 2)]
-            for _ in range(repeats)
-        ]
-        one, two = (checked(graph, min(column, key=lambda r: r.seconds)) for column in zip(*trials, strict=True))
-        np.testing.assert_array_equal(one.run_labels, two.run_labels)
+        one, two = on_one_and_two_threads(graph, repeats, method=method, runs=RUNS)
         rate = one.evaluations / one.seconds
         figures = f"{one.seconds:.2f} s", f"{rate:,.0f}", f"{rate / raw_rate:.1f}", f"{one.seconds / two.seconds:.2f}"
         yield name, f"`{method.name}`", method.iterations, *figures

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gpucd.objective import Objective
 from gpucd.rng import Keys
 
 OnDevice: TypeAlias = Any  # an array of the backend's own kind, which only the backend looks into
@@ -26,6 +27,11 @@ Floats = NDArray[np.float64]
 MOST_CHANGES = 2  # the genes that one neighbour can change
 COLDEST = 0.2  # see Schedule
 VISIT = 8  # work is counted in arcs read, and coming to a node costs as much as this many
+
+
+def work_per_pass(objective: Objective) -> int:
+    """The work of visiting every node and reading every arc once."""
+    return max(len(objective.arcs.neighbours) + VISIT * objective.n_nodes, 1)
 
 
 class Spans(NamedTuple):

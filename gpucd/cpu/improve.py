@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd import jit, rng
-from gpucd.backend import COLDEST, VISIT, Floats, Genes, Improved, Schedule
+from gpucd.backend import COLDEST, Floats, Genes, Improved, Schedule, work_per_pass
 from gpucd.cpu.components import Population
 from gpucd.cpu.contract import Stack, arc_capacity, finest_level, level_at, make_stack, push_level
 from gpucd.cpu.level import ZERO, Index, Level, Space, arcs_of, make_space, shuffle, sum_sizes
@@ -19,7 +19,7 @@ from gpucd.workers import Ticket, Workers, claim, stopped
 _COLD = 0.0
 _LARGE_COMMUNITY = 24  # nodes, on average
 _LARGEST_FACTOR = 1e100  # it parts all nodes, as a larger one would, and its gains do not overflow
-_STEPS_PER_VISIT = 30  # for each arc and VISIT of the finest level, in one cycle
+_STEPS_PER_CYCLE = 30  # for each unit of work in a pass
 
 
 class Scratch(NamedTuple):
@@ -55,7 +55,6 @@ class Improver:
         genes: Genes | None,
         improved: Improved,
     ) -> None:
-        members, n = labels.shape
         self._workers.run(
             _improve,
             self._objective,
@@ -65,8 +64,8 @@ class Improver:
             schedule,
             genes or Genes(labels[:0], np.empty(0, np.int64)),
             improved,
-            items=members,
-            work=_STEPS_PER_VISIT * int(schedule.cycles.sum()) * (len(self._objective.arcs.neighbours) + VISIT * n),
+            items=len(labels),
+            work=_STEPS_PER_CYCLE * int(schedule.cycles.sum()) * work_per_pass(self._objective),
             scratch=self._each_scratch().__next__,
         )
 

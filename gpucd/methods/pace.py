@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucd.backend import VISIT, Floats, Rows
+from gpucd.backend import Floats, Rows, work_per_pass
 from gpucd.methods.protocol import Batch
 from gpucd.objective import Objective
 
@@ -31,12 +31,8 @@ _VAGUE_PASSES_PER_CYCLE = 2
 _VAGUE_PASSES, _VAGUE_MEMBERS, _VAGUE_CYCLES = 1400, 2, 16
 
 
-def _work_per_pass(objective: Objective) -> int:
-    return max(len(objective.arcs.neighbours) + VISIT * objective.n_nodes, 1)
-
-
 def _passes(objective: Objective, seconds: float, effort: float) -> float:
-    work = _work_per_pass(objective)
+    work = work_per_pass(objective)
     if math.isfinite(seconds):
         return seconds * _WORK_PER_SECOND / work
     return effort * min(max(_WORK / math.cbrt(work) ** 2, _LEAST_PASSES), _MOST_PASSES)
@@ -59,7 +55,7 @@ class Pace:
         objective = batch.problem.objective
         passes = _passes(objective, batch.seconds, effort)
         self.timed = math.isfinite(batch.seconds)
-        self._clock, self._work, self._pass = batch.problem.workers.budget, work, _work_per_pass(objective)
+        self._clock, self._work, self._pass = batch.problem.workers.budget, work, work_per_pass(objective)
         self._started = self._clock.seconds
         self._usual_work = max(passes * self._pass, 1)
         self._effort = effort
