@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from gpucd import reference as reference
     from gpucd.api import decode as decode
     from gpucd.api import detect as detect
+    from gpucd.api import lfr as lfr
     from gpucd.api import modularity as modularity
     from gpucd.errors import DeviceError as DeviceError
     from gpucd.errors import DeviceWarning as DeviceWarning
@@ -29,7 +30,7 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `gpucd --help` does not wait for NumPy and Numba.
 _NAMES = {
-    "api": ("decode", "detect", "modularity"),
+    "api": ("decode", "detect", "lfr", "modularity"),
     "errors": (
         "DeviceError",
         "DeviceWarning",

@@ -12,6 +12,9 @@ from gpucd.budget import Budget
 from gpucd.cpu import components, score
 from gpucd.devices import open_backend
 from gpucd.errors import MAX_COUNT, SettingsError, check_integer, check_number
+from gpucd.generator.generate import generate
+from gpucd.generator.settings import make_settings
+from gpucd.graph import Graph
 from gpucd.methods.protocol import Method, Problem
 from gpucd.objective import modularity_objective
 from gpucd.plan import make_plan
@@ -61,7 +64,7 @@ def detect(
     """
     settings = methods.resolve(method)
     runs = check_integer("runs", runs, 1, MAX_COUNT)
-    first_seed = np.uint64(check_integer("seed", seed) % 2**64)
+    first_seed = arguments.as_seed(seed)
     resolution = arguments.as_resolution(resolution)
     seconds = arguments.as_time_limit(time_limit)
     if memory_limit is not None:
@@ -135,6 +138,41 @@ def decode(genomes: ArrayLike, *, threads: int | None = None) -> NDArray[np.int3
     given = arguments.as_rows("genomes", genomes)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         return components.decode(workers, arguments.as_links(given)).view(np.int32).reshape(given.shape)
+
+
+def lfr(
+    n: int,
+    *,
+    mu: float = 0.3,
+    average_degree: float = 20,
+    max_degree: int | None = None,
+    min_community: int | None = None,
+    max_community: int | None = None,
+    tau1: float = 2,
+    tau2: float = 1,
+    seed: int = 0,
+    threads: int | None = None,
+) -> tuple[Graph, NDArray[np.int32]]:
+    """An LFR benchmark graph on the nodes 0 to n - 1, and each node's planted community, with 0 for the largest.
+
+    Args:
+        n: The number of nodes.
+        mu: The share of each node's edges that leave its community.
+        average_degree: The mean degree, which sets the least one.
+        max_degree: By default 2.5 times the mean at 1,000 nodes, and 10 times from 100,000 nodes up.
+        min_community: The least number of nodes in a community; by default about the mean degree.
+        max_community: The most; by default 100 at 1,000 nodes, and 1,000 from 100,000 nodes up.
+        tau1: The exponent of the degrees' power law.
+        tau2: The exponent of the community sizes' power law.
+        seed: With the settings, it fixes the graph.
+        threads: The CPU threads to use. The default is one for each core.
+
+    Raises:
+        SettingsError: For settings that conflict, whatever the seed.
+    """
+    settings = make_settings(n, mu, average_degree, max_degree, min_community, max_community, tau1, tau2)
+    with Workers(arguments.as_threads(threads), Budget()) as workers:
+        return generate(settings, arguments.as_seed(seed), workers)
 
 
 @contextmanager

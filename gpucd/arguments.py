@@ -23,6 +23,10 @@ def as_resolution(resolution: object) -> float:
     return check_number("resolution", resolution, 0)
 
 
+def as_seed(seed: object) -> np.uint64:
+    return np.uint64(check_integer("seed", seed) % 2**64)
+
+
 def as_threads(threads: object) -> int | None:
     return None if threads is None else check_integer("threads", threads, 1, _MAX_THREADS)
 

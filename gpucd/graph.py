@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -51,7 +51,16 @@ class Graph:
                 "an undirected NetworkX graph, or a file through gpucd.read_graph"
             )
         _check_weights(matrix, nodes)
-        matrix = _symmetric(matrix, nodes, getattr(source, "dtype", matrix.dtype))
+        self._keep(_symmetric(matrix, nodes, getattr(source, "dtype", matrix.dtype)), nodes)
+
+    @classmethod
+    def trusted(cls, adjacency: sparse.csr_array) -> Self:
+        """Take over a matrix that gpucd made to be an `adjacency`, with no copy and no check."""
+        graph = cls.__new__(cls)
+        graph._keep(adjacency, range(adjacency.shape[0]))
+        return graph
+
+    def _keep(self, matrix: sparse.csr_array, nodes: Sequence[Hashable]) -> None:
         for array in (matrix.data, matrix.indices, matrix.indptr):
             array.flags.writeable = False
         n_edges = (matrix.nnz + int(np.count_nonzero(matrix.diagonal()))) // 2

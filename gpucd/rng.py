@@ -52,6 +52,12 @@ def below(fraction: Any, count: Any) -> Any:
     return high(np.uint64(fraction) * np.uint64(count))
 
 
+@helper
+def pick(key: Any, counter: Any, count: Any) -> Any:
+    """Number `counter` of the stream, as a whole number below `count`, which may be billions."""
+    return np.int64(draw(key, counter) % np.uint64(count))
+
+
 def fractions(keys: Keys, counter: int) -> NDArray[np.float64]:
     """Number `counter` of each stream, from 0 up to but not including 1."""
     return np.asarray(high(draw(keys, np.full(1, counter))) / 2**32)

@@ -12,7 +12,7 @@ ROWS = [
     {"errors", "jit", "budget"},
     {"rng", "workers", "graph"},
     {"objective", "labelling"},
-    {"reference", "structure", "io"},
+    {"reference", "structure", "io", "generator"},
     {"backend"},
     {"cpu", "cuda"},
     {"methods", "devices"},
