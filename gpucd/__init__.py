@@ -9,10 +9,13 @@ if TYPE_CHECKING:
     from gpucd.api import detect as detect
     from gpucd.api import lfr as lfr
     from gpucd.api import modularity as modularity
+    from gpucd.comparison import Comparison as Comparison
+    from gpucd.comparison import compare as compare
     from gpucd.errors import DeviceError as DeviceError
     from gpucd.errors import DeviceWarning as DeviceWarning
     from gpucd.errors import GpucdError as GpucdError
     from gpucd.errors import InputError as InputError
+    from gpucd.errors import LabelsWarning as LabelsWarning
     from gpucd.errors import MemoryLimitError as MemoryLimitError
     from gpucd.errors import SettingsError as SettingsError
     from gpucd.graph import Graph as Graph
@@ -31,11 +34,13 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that `gpucd --help` does not wait for NumPy and Numba.
 _NAMES = {
     "api": ("decode", "detect", "lfr", "modularity"),
+    "comparison": ("Comparison", "compare"),
     "errors": (
         "DeviceError",
         "DeviceWarning",
         "GpucdError",
         "InputError",
+        "LabelsWarning",
         "MemoryLimitError",
         "SettingsError",
     ),

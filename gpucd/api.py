@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gpucd import arguments, methods
+from gpucd import arguments, methods, partitions
 from gpucd.budget import Budget
 from gpucd.cpu import components, score
 from gpucd.devices import open_backend
@@ -16,11 +17,14 @@ from gpucd.generator.generate import generate
 from gpucd.generator.settings import make_settings
 from gpucd.graph import Graph
 from gpucd.methods.protocol import Method, Problem
-from gpucd.objective import modularity_objective
+from gpucd.objective import Objective, modularity_objective
 from gpucd.plan import make_plan
+from gpucd.resolution import Fit, fit_resolution
 from gpucd.result import Interrupted, Result
 from gpucd.search import Callback, Progress, Search
 from gpucd.workers import Workers
+
+_PILOT_SHARE = 0.5  # of a time limit, after which no step of fitting the resolution is begun
 
 
 def detect(
@@ -29,9 +33,9 @@ def detect(
     method: str | Method = methods.DEFAULT,
     runs: int = 1,
     seed: int = 0,
-    resolution: float = 1.0,
+    resolution: float | Literal["auto"] = 1.0,
     weight: str | None = "weight",
-    initial: ArrayLike | None = None,
+    initial: object = None,
     time_limit: float | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -48,10 +52,10 @@ def detect(
         runs: The number of independent runs, which are searched side by side.
         seed: Run i uses `seed + i`, modulo 2^64. With no time limit, the graph, the settings and that number
             fix its labels.
-        resolution: Higher values favour smaller communities.
+        resolution: Higher values favour smaller communities. "auto" fits one value to the graph, for all runs.
         weight: The edge attribute or column that holds the weights. None ignores weights.
-        initial: Labels [n] to start from, or one row for each run. No run ends below its start. The published
-            methods refuse it.
+        initial: Labels to start from, in any form that `compare` takes, or one row for each run. No run ends
+            below its start. The published methods refuse it.
         time_limit: Seconds after which the search stops with the best so far. "wolves" and "bees" use them all.
         device: "auto" (a GPU if one works), "cpu", "cuda" or "cuda:N". Only the published methods run on a GPU.
         threads: The CPU threads to use. The default is one for each core.
@@ -65,7 +69,9 @@ def detect(
     settings = methods.resolve(method)
     runs = check_integer("runs", runs, 1, MAX_COUNT)
     first_seed = arguments.as_seed(seed)
-    resolution = arguments.as_resolution(resolution)
+    fit = (
+        None if isinstance(resolution, str) and resolution == "auto" else Fit(arguments.as_resolution(resolution), None)
+    )
     seconds = arguments.as_time_limit(time_limit)
     if memory_limit is not None:
         memory_limit = int(check_number("memory_limit", memory_limit, 1))
@@ -74,31 +80,34 @@ def detect(
     if initial is not None and not settings.multilevel:
         raise SettingsError(f"{settings.name} cannot start from given labels: use wolves, bees or leiden with initial")
     checked = arguments.as_graph(graph, weight)
-    start = None if initial is None else arguments.as_initial(initial, checked, runs)
+    start = None if initial is None else partitions.as_initial(initial, checked, runs)
 
     budget = Budget()
     objective = modularity_objective(checked)
     with (
         Workers(arguments.as_threads(threads), budget) as workers,
-        open_backend(device, objective, workers, settings.multilevel) as backend,
+        _open_problem(device, workers, settings.multilevel, objective) as problem,
     ):
-        problem = Problem(objective, backend, workers)
         plan = make_plan(problem, settings, runs, seconds, memory_limit)
+        if fit is None:
+            # The published methods give the same labels on every device, and so their pilot must.
+            opener = partial(_open_problem, problem.backend.device if settings.multilevel else "cpu", workers, True)
+            fit = fit_resolution(objective, opener, _PILOT_SHARE * seconds, memory_limit)
+            plan = make_plan(problem, settings, runs, max(seconds - budget.seconds, 0), memory_limit)
         seeds = first_seed + np.arange(runs, dtype=np.uint64)
         with _reporting(callback or (lambda _: False), progress) as report:
-            outcome = Search(problem, settings, runs, seconds, report).run(
-                plan, seeds, np.full(runs, resolution), start
-            )
+            outcome = Search(problem, settings, runs, seconds, report).run(plan, seeds, np.full(runs, fit.value), start)
     result = Result(
-        nodes=checked.nodes,
+        graph=checked,
         run_labels=outcome.labels,
         run_modularity=outcome.history[:, -1].copy(),
         run_history=outcome.history,
         run_evaluations=outcome.evaluations,
         run_seeds=seeds[: len(outcome.labels)],
         method=settings,
-        resolution=resolution,
-        device=backend.device,
+        resolution=fit.value,
+        resolution_settled=fit.settled,
+        device=problem.backend.device,
         seconds=budget.seconds,
         stop_reason=outcome.stop_reason,
     )
@@ -109,7 +118,7 @@ def detect(
 
 def modularity(
     graph: object,
-    labels: ArrayLike,
+    labels: object,
     *,
     resolution: float = 1.0,
     weight: str | None = "weight",
@@ -117,13 +126,13 @@ def modularity(
 ) -> Any:
     """The modularity of labels [n], as a float, or of a population [members, n], as an array.
 
-    Labels follow the order of the graph's nodes, and may be any numbers or strings. A graph with no edges has
-    modularity 0. Pass a `Graph` to convert it only once.
+    An array follows the order of the graph's nodes, and may hold any numbers or strings. The other forms that
+    `compare` takes go by name. A graph with no edges has modularity 0. Pass a `Graph` to convert it only once.
     """
     resolution = arguments.as_resolution(resolution)
-    checked, given = arguments.as_graph(graph, weight), arguments.as_rows("labels", labels)
-    arguments.check_order(labels, checked)
-    population = arguments.as_labels(given, checked.n_nodes)
+    checked = arguments.as_graph(graph, weight)
+    given = partitions.as_labels("labels", labels, checked)
+    population = np.atleast_2d(given)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         factors = np.full(len(population), resolution)
         values = score.score(workers, modularity_objective(checked), population, factors)
@@ -173,6 +182,12 @@ def lfr(
     settings = make_settings(n, mu, average_degree, max_degree, min_community, max_community, tau1, tau2)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         return generate(settings, arguments.as_seed(seed), workers)
+
+
+@contextmanager
+def _open_problem(device: str, workers: Workers, multilevel: bool, objective: Objective) -> Iterator[Problem]:
+    with open_backend(device, objective, workers, multilevel) as backend:
+        yield Problem(objective, backend, workers)
 
 
 @contextmanager

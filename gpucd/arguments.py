@@ -20,6 +20,8 @@ def as_graph(source: object, weight: str | None) -> Graph:
 
 
 def as_resolution(resolution: object) -> float:
+    if isinstance(resolution, str):
+        raise SettingsError(f"resolution must be a number, or 'auto' in detect, not {resolution!r}")
     return check_number("resolution", resolution, 0)
 
 
@@ -54,28 +56,9 @@ def as_rows(name: str, values: ArrayLike) -> NDArray[Any]:
     return array
 
 
-def check_order(labels: Any, graph: Graph) -> None:
-    """Refuse a pandas Series that is indexed by the nodes in another order, as its position would be used."""
-    index = labels.index.tolist() if hasattr(labels, "reindex") and labels.ndim == 1 else None
-    if index is not None and index != list(graph.nodes) and set(index) == set(graph.nodes):
-        raise InputError(
-            "the labels' index holds the nodes in another order than the graph's: pass "
-            "labels.loc[list(graph.nodes)] to match them by name, or labels.to_numpy() to match them by position"
-        )
-
-
-def as_initial(labels: ArrayLike, graph: Graph, runs: int) -> NDArray[np.uint32]:
-    """[runs, n] from one row for all runs, or one for each."""
-    rows = as_labels(as_rows("initial", labels), graph.n_nodes)
-    check_order(labels, graph)
-    if len(rows) not in (1, runs):
-        raise InputError(f"initial has {len(rows):,} rows: give one, or one for each of the {runs:,} runs")
-    return np.broadcast_to(rows, (runs, graph.n_nodes))
-
-
 def as_links(genomes: NDArray[Any]) -> NDArray[np.uint32]:
     """[members, n] from genomes of either shape."""
-    links = _as_indices(genomes)
+    links = as_indices(genomes)
     if links is not None:
         return links
     if genomes.dtype.kind not in "iu":
@@ -85,24 +68,7 @@ def as_links(genomes: NDArray[Any]) -> NDArray[np.uint32]:
     raise InputError(f"genomes{place} is {genomes[tuple(place)]}, and must be a node from 0 to {n - 1}")
 
 
-def as_labels(labels: NDArray[Any], n: int) -> NDArray[np.uint32]:
-    """[members, n] below n, from labels of either shape and any values."""
-    if labels.size and isinstance(labels.flat[0], set | frozenset):
-        raise InputError("labels must give each node's community, not each community's set of nodes")
-    if labels.shape[-1] != n:
-        raise InputError(f"the graph has {n:,} nodes, and {labels.shape[-1]:,} labels were given for them")
-    indices = _as_indices(labels)
-    if indices is not None:
-        return indices
-    import pandas as pd
-
-    codes = np.array([pd.factorize(row)[0] for row in np.atleast_2d(labels)])
-    if codes.min() < 0:
-        raise InputError(f"the label of the node at position {np.argwhere(codes < 0)[0, 1]} is missing")
-    return codes.astype(np.uint32)
-
-
-def _as_indices(array: NDArray[Any]) -> NDArray[np.uint32] | None:
+def as_indices(array: NDArray[Any]) -> NDArray[np.uint32] | None:
     """The rows as uint32, copied only if need be, or None unless all values are integers from 0 to n - 1."""
     rows = np.atleast_2d(array)
     if rows.size == 0:

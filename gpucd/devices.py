@@ -1,7 +1,6 @@
 """Choosing the device of a call."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,7 +8,7 @@ from gpucd.backend import Backend
 from gpucd.cpu.backend import CpuBackend
 from gpucd.cuda import gpu
 from gpucd.cuda.backend import CudaBackend
-from gpucd.errors import DeviceError, DeviceWarning, SettingsError
+from gpucd.errors import DeviceError, DeviceWarning, SettingsError, warn
 from gpucd.objective import Objective
 from gpucd.workers import Workers
 
@@ -38,7 +37,7 @@ def _choose_gpu(device: str, multilevel: bool) -> gpu.Gpu | None:
     except DeviceError as error:
         if device != "auto":
             raise
-        warnings.warn(f"using the CPU, since {error}", DeviceWarning, stacklevel=5)
+        warn(DeviceWarning(f"using the CPU, since {error}"))
         return None
 
 

@@ -1,6 +1,8 @@
 """What gpucd raises and warns about, and the checks of plain arguments."""
 
 import math
+import sys
+import warnings
 from numbers import Integral, Real
 
 MAX_COUNT = 2**31 - 1
@@ -30,6 +32,10 @@ class DeviceWarning(RuntimeWarning):
     """A GPU is present, but the search runs on the CPU."""
 
 
+class LabelsWarning(UserWarning):
+    """Labels were given for nodes that the graph does not have."""
+
+
 class MemoryLimitError(GpucdError, MemoryError):
     """A job that does not fit in memory, even one run at a time."""
 
@@ -39,6 +45,14 @@ class MemoryLimitError(GpucdError, MemoryError):
 
     def __str__(self) -> str:
         return f"{self.job} needs {self.needed:,} bytes of memory, and {self.available:,} may be used"
+
+
+def warn(warning: Warning) -> None:
+    """Point at the user's line, however deep the call."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals["__name__"].partition(".")[0] in ("gpucd", "contextlib"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(warning, stacklevel=level)
 
 
 def check_integer(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> int:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from gpucd.comparison import Comparison, compare
+from gpucd.graph import Graph
 from gpucd.methods.protocol import Method
 from gpucd.search import StopReason
 
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 class Result:
     """Every run of a search. Labels are aligned with `nodes`, and 0 is the largest community."""
 
-    nodes: Sequence[Hashable]
+    graph: Graph
     run_labels: NDArray[np.int32]  # [runs, n]
     run_modularity: NDArray[np.float64]  # [runs]
     run_history: NDArray[np.float64]  # [runs, 1 + iterations]: the best so far, ending with run_modularity
@@ -26,9 +28,14 @@ class Result:
     run_seeds: NDArray[np.uint64]  # [runs]
     method: Method
     resolution: float
+    resolution_settled: bool | None  # whether "auto" reached its fixed point; None for a given resolution
     device: str  # "cpu" or "cuda:0"
     seconds: float  # without reading the graph or compiling
     stop_reason: StopReason
+
+    @property
+    def nodes(self) -> Sequence[Hashable]:
+        return self.graph.nodes
 
     @property
     def best_run(self) -> int:
@@ -73,6 +80,10 @@ class Result:
             communities[label].add(node)
         return communities
 
+    def compare(self, truth: object) -> Comparison:
+        """The best run beside the true partition, given in any form that `gpucd.compare` takes."""
+        return compare(self.graph, self.labels, truth, resolution=self.resolution)
+
     def to_frame(self) -> "pd.DataFrame":
         """The best run as a table with the columns node and community."""
         import pandas as pd
@@ -83,8 +94,10 @@ class Result:
         return pd.DataFrame({"node": nodes.infer_objects() if one_type else nodes, "community": self.labels})
 
     def __repr__(self) -> str:
+        fit = f"resolution={self.resolution:.4g}, resolution_settled={self.resolution_settled}, "
         return (
             f"Result(modularity={self.modularity:.6f}, communities={self.n_communities}, "
+            f"{'' if self.resolution_settled is None else fit}"
             f"runs={len(self.run_labels)}, method={self.method.name!r}, device={self.device!r}, "
             f"seconds={self.seconds:.3g}, stop_reason={self.stop_reason!r})"
         )

@@ -53,6 +53,7 @@ class Search:
         self._time_limit = time_limit
         self._callback = callback
         self._budget = problem.workers.budget
+        self._start = min(self._budget.seconds, time_limit)
         self._stop_reason: StopReason = "iterations"
         self._labels = np.empty((runs, problem.objective.n_nodes), np.int32)
         self._evaluations = np.zeros(runs, np.int64)
@@ -90,7 +91,7 @@ class Search:
 
     def _search(self, batch: Batch, runs: slice) -> None:
         # Each chunk gets its share of the time, so that all runs are comparable.
-        deadline = self._time_limit * runs.stop / self._runs
+        deadline = self._start + (self._time_limit - self._start) * (runs.stop / self._runs)
         closing_seconds = _CLOSING_SHARE * self._time_limit * batch.runs / self._runs
         has_edges = self._problem.objective.edges.tails.size > 0  # without, every node stays alone
         state = self._method.start(batch)

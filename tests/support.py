@@ -3,8 +3,10 @@
 import networkx as nx
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import gpucd
+from gpucd.cli import main
 from gpucd.methods.protocol import Batch
 
 T_EDGES = [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]
@@ -74,6 +76,10 @@ def genes_for(graph, links):
     return [
         int((options.index(link) + 0.5) / len(options) * 2**32) for options, link in zip(choices, links, strict=True)
     ]
+
+
+def command(line):
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
 
 
 def start(problem, method, seeds=(0,)):

@@ -28,6 +28,9 @@ def test_each_kernel_is_compiled_for_one_signature():
                 result = gpucd.detect(graph, method=method, runs=runs, resolution=1, device="cpu")
         gpucd.detect(graph, runs=3, initial=np.asfortranarray(result.run_labels), time_limit=0.01)
         gpucd.modularity(graph, gpucd.decode(np.asfortranarray(result.run_labels)))
+        result.compare(np.zeros(len(graph.nodes), np.int8))
+    for n, mu in ((100, 0), (np.int16(2000), 0.5)):
+        gpucd.detect(gpucd.lfr(n, mu=mu)[0], method="leiden", resolution="auto")
     modules = [module for name, module in sys.modules.items() if name.startswith("gpucd.")]
     kernels = [value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)]
     assert not {kernel.__name__: kernel.signatures for kernel in kernels if len(kernel.signatures) > 1}

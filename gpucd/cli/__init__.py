@@ -10,6 +10,8 @@ import click
 
 from gpucd import __version__
 from gpucd.cli.detect import INTERRUPTED, detect
+from gpucd.cli.lfr import lfr
+from gpucd.cli.score import score
 from gpucd.errors import GpucdError
 
 
@@ -37,7 +39,8 @@ def main() -> None:
     """Find communities in graphs with swarms of bees and packs of wolves, on the CPU or a GPU."""
 
 
-main.add_command(detect)
+for _command in (detect, lfr, score):
+    main.add_command(_command)
 
 
 @main.command()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO, cast
 import click
 
 import gpucd
-from gpucd.cli import report
+from gpucd.cli import options, report
 from gpucd.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -29,36 +29,49 @@ def _size(text: str) -> int:
     return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
 
 
+def _resolution(text: str) -> float | str:
+    try:
+        return "auto" if text.lower() == "auto" else float(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither a number nor auto") from None
+
+
 @click.command()
-@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.argument("file", required=False, type=options.PATH)
 @click.option("--example", type=click.Choice(["karate"]), help="Use a built-in graph in place of FILE.")
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="The CSV file for the labels.")
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON to standard output.")
+@click.option("-o", "--output", type=options.PATH, help="The CSV file for the labels.")
+@options.as_json
+@options.truth
 @click.option("--method", metavar="NAME", help="wolves (the default), bees, leiden, bsodcs or gwo-lp.")
 @click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A method's setting, such as effort=4.")
 @click.option("--runs", default=1, show_default=True, help="Independent runs, of which the best is written.")
 @click.option("--seed", default=0, show_default=True, help="Run i uses this seed plus i.")
-@click.option("--resolution", default=1.0, show_default=True, help="Higher values give smaller communities.")
+@click.option(
+    "--resolution",
+    default="1",
+    type=_resolution,
+    metavar="NUMBER|auto",
+    help="Higher values give smaller communities; auto fits one to the graph. The default is 1.",
+)
+@click.option("--initial", type=options.PATH, help="A file of labels to start from.")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Search for this long, at most.")
 @click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N.")
-@click.option("--threads", type=int, help="CPU threads. The default is one for each core.")
+@options.threads
 @click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks.")
-@click.option("--format", "file_format", metavar="NAME", help="edgelist or metis, if FILE's suffix does not tell.")
-@click.option("--header/--no-header", default=None, help="Whether an edge list's first row names its columns.")
-@click.option("--weight", default="weight", metavar="COLUMN", help="The column of an edge list that holds weights.")
-@click.option("--unweighted", is_flag=True, help="Ignore edge weights.")
+@options.reading
 def detect(
     file: Path | None,
     example: str | None,
     output: Path | None,
     as_json: bool,
+    truth: Path | None,
     method: str | None,
     changes: tuple[str, ...],
-    file_format: str | None,
+    format: str | None,
     header: bool | None,
     weight: str,
     unweighted: bool,
-    **options: Any,
+    **search: Any,
 ) -> None:
     """Find the communities of the graph in FILE, an edge list or a METIS file.
 
@@ -68,23 +81,25 @@ def detect(
     if (file is None) == (example is None):
         raise click.UsageError("give either FILE or --example karate")
     from gpucd.io.output import check_writable, whole_file, write_labels
+    from gpucd.partitions import as_partition
 
     settings = _settings(method, changes)
     to_stdout = output == Path("-") or (output is None and not as_json)
     if to_stdout and as_json:
         raise click.UsageError("--json and -o - both write to standard output")
     if output is not None and not to_stdout:
-        check_writable(output, source=file)
+        check_writable(output, file, truth)
     if file is None:
         import networkx as nx
 
         graph = gpucd.Graph(nx.karate_club_graph(), weight=None)
     else:
-        graph = gpucd.read_graph(file, format=file_format, weight=None if unweighted else weight, header=header)
+        graph = options.read_graph(file, format=format, header=header, weight=weight, unweighted=unweighted)
     click.echo(report.describe_graph(str(file or example), graph), err=True)
+    true_labels = None if truth is None else as_partition("truth", truth, graph)  # a fault must not wait for the search
 
     try:
-        result = gpucd.detect(graph, method=settings, progress=sys.stderr.isatty(), **options)
+        result = gpucd.detect(graph, method=settings, progress=sys.stderr.isatty(), **search)
     except gpucd.Interrupted as interruption:
         result = interruption.result
 
@@ -95,9 +110,14 @@ def detect(
     elif output is not None:
         with whole_file(output) as stream:
             write_labels(stream, result.nodes, result.labels)
+    figures, lines = report.figures(result), [report.summary(result)]
+    if true_labels is not None:
+        comparison = result.compare(true_labels)
+        figures |= report.comparison_figures(comparison)
+        lines.append(report.describe_comparison(comparison))
     if as_json:
-        click.echo(json.dumps(report.figures(graph, result)))
-    click.echo(report.summary(result), err=True)
+        click.echo(json.dumps(figures))
+    click.echo("\n".join(lines), err=True)
     if result.stop_reason == "interrupted":
         sys.exit(INTERRUPTED)
 

@@ -97,9 +97,9 @@ def _sort_into(row: Nodes, found: Nodes, n: int, buckets: Nodes) -> None:
     for bucket in range(count):
         buckets[bucket + 1] += buckets[bucket]
     for place in range(count):
-        bucket = np.uint64(found[place] * scale >> 32)
-        row[np.uint32(buckets[bucket])] = found[place]
-        buckets[bucket] += 1
+        own = np.uint64(found[place] * scale >> 32)
+        row[np.uint32(buckets[own])] = found[place]
+        buckets[own] += 1
     for end in range(1, count):
         name, place = row[end], end
         while place and row[place - 1] > name:

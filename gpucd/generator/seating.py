@@ -87,7 +87,7 @@ def _make_realisable(ticket: Ticket, rules: _Rules, seating: Seating, key: Any, 
         if not drift:
             return False
     half = (stubs + drift) // 2
-    community = 0
+    community: Any = np.int64(0)  # a literal would compile `_relieve` twice
     while community < communities:
         lowest = _relieve(ticket, rules, seating, community, half, key, at_least)
         if lowest < 0:

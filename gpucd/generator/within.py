@@ -37,9 +37,10 @@ def wire(ticket: Ticket, shop: Workshop, degrees: NDArray[np.int32], key: Any) -
             other = np.uint64(rng.pick(key, sweep * stubs + np.int64(stub), stubs))
             node, partner = owner_of(graph, stub), owner_of(graph, other)
             left, other_left = graph.neighbours[stub], graph.neighbours[other]
-            if node != partner and left != other_left:
-                if not edges_between(graph, node, partner) | edges_between(graph, left, other_left):
-                    switch(graph, stub, other)
+            if node == partner or left == other_left:
+                continue
+            if not edges_between(graph, node, partner) | edges_between(graph, left, other_left):
+                switch(graph, stub, other)
 
 
 @jit.helper

@@ -1,4 +1,4 @@
-"""Graphs from files, and labels to files."""
+"""Graphs and labels, from files and to files."""
 
 from gpucd.io.read import read_graph
 

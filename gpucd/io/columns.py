@@ -19,11 +19,11 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 class RowError(Exception):
-    """A fault in an edge, counted from 0. The caller knows its line."""
+    """A fault in a row of data, counted from 0. The caller knows its line."""
 
-    def __init__(self, edge: int | np.integer[Any], cause: str) -> None:
+    def __init__(self, index: int | np.integer[Any], cause: str) -> None:
         super().__init__(cause)
-        self.edge = int(edge)
+        self.index = int(index)
 
 
 def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int32]]:
@@ -57,6 +57,12 @@ def _check_names(names: list[str], codes: NDArray[np.intp]) -> None:
         else:
             continue
         raise RowError((codes == code).any(axis=1).argmax(), cause)
+
+
+def plain_name(name: str) -> str:
+    """What all spellings of a name have in common."""
+    name = name.strip()
+    return _plain_number(name) if _WHOLE.fullmatch(name) else _plain_text(name)
 
 
 def _plain_number(name: str) -> str:

@@ -1,28 +1,20 @@
 """Edge lists: one row for each edge, with two nodes and perhaps a weight."""
 
-import io
-import re
 from collections.abc import Hashable, Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gpucd.errors import InputError
 from gpucd.graph import Graph, both_ways, check_size
 from gpucd.io import lookalikes
 from gpucd.io.columns import RowError, number_nodes, parse_weights
+from gpucd.io.frame import parse
 from gpucd.io.layout import Layout, find_layout
-from gpucd.io.table import SAMPLE_ROWS, SPACES, Row, Table, make_table
+from gpucd.io.table import SAMPLE_ROWS, Row, Table, make_table
 from gpucd.io.text import ask, at_line
-
-_LEADING_ZERO = re.compile(rb"0(?<![0-9.]0)(?<![eE][-+]0)[0-9]")
-_SIGN = re.compile(rb"\+(?<![eE]\+)|-(?<![eE]-)0")
-# Since 3.1, pandas rounds correctly by default and warns about this option.
-_EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if re.match(r"2\.|3\.0\.", pd.__version__) else {}
 
 
 def read_edge_list(text: bytes, *, weight: str | None, header: bool | None, declared: bool) -> Graph:
@@ -30,7 +22,7 @@ def read_edge_list(text: bytes, *, weight: str | None, header: bool | None, decl
     konect = lookalikes.check_konect(text)
     if konect and header is None:
         header = False
-    table = make_table(text)
+    table = make_table(text, "edges")
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     lookalikes.refuse_labelled_matrix(rows)
     layout = find_layout(rows, weight=weight, header=header)
@@ -47,7 +39,7 @@ def read_edge_list(text: bytes, *, weight: str | None, header: bool | None, decl
             if not declared:
                 lookalikes.refuse_caption(nodes, ends)
     except RowError as error:
-        raise at_line(table.row(layout.skip + error.edge).line, str(error)) from None
+        raise at_line(table.row(layout.skip + error.index).line, str(error)) from None
     if header is None and not layout.skip:
         lookalikes.check_first_row(rows, table.separator, nodes, ends)
     check_size(len(nodes), len(ends) // 2)
@@ -58,68 +50,22 @@ def _read_edges(
     table: Table, layout: Layout, sample: list[Row]
 ) -> tuple[Sequence[Hashable], NDArray[np.int32], NDArray[np.float64] | None]:
     """The sorted nodes, the positions [edges, 2] of each edge's ends among them, and the weights [edges]."""
-    # Integers parse several times faster than text, but the parser would make one node of 007, +7 and 7.
-    integers = all(name.lstrip("-").isdigit() for row in sample for name in layout.nodes_in(row))
-    signed = (b"+" in table.text or b"-" in table.text) and _SIGN.search(table.text)
-    integers = integers and not signed and not _LEADING_ZERO.search(table.text)
-    frame = _parse(table, layout, sample, as_text=not integers)
-    if integers and any(frame[end].dtype != np.int64 for end in layout.ends):
-        frame = _parse(table, layout, sample, as_text=True)
-    _check_other_columns(frame, table, layout)
+    advice = f"quote a name that holds the separator, or for a METIS file give {ask('format', 'metis')}"
+    frame = parse(table, layout, sample, advice)
+    _refuse_directed(frame, layout)
     nodes, ends = number_nodes(np.column_stack([frame[end].to_numpy() for end in layout.ends]))
     if layout.weight is None:
         return nodes, ends, None
     return nodes, ends, parse_weights(frame[layout.weight].to_numpy(), table.separator)
 
 
-def _parse(table: Table, layout: Layout, sample: list[Row], *, as_text: bool) -> pd.DataFrame:
-    stream = io.BytesIO(table.text)
-    for _ in range(sample[0].line - 1):
-        stream.readline()
-    width = max(layout.width, *(row.width for row in sample))
-    try:
-        frame: pd.DataFrame = pd.read_csv(
-            stream,
-            sep=r"\s+" if table.separator == SPACES else table.separator,
-            header=None,
-            names=range(width),
-            dtype=dict.fromkeys(layout.ends, object) if as_text else None,
-            na_filter=False,
-            skipinitialspace=True,
-            low_memory=False,  # in chunks, a column could change its type halfway
-            **_EXACT_FLOATS,
-        )
-    except pd.errors.ParserError as error:
-        # pandas counts rows in its own way, so the line is found again.
-        for row in islice(table.rows(), layout.skip, None):
-            if row.width > width:
-                raise at_line(row.line, _wrong_width(row.width, layout)) from None
-        if "EOF inside string" in str(error):
-            raise at_line(row.line, "a quote is never closed") from None
-        raise InputError(" ".join(str(error).split())) from None
-    return frame
-
-
-def _check_other_columns(frame: pd.DataFrame, table: Table, layout: Layout) -> None:
-    faults = [frame[column].astype(str).str.strip() != "" for column in frame.columns[layout.width :]]
-    if table.separator == SPACES and not layout.names and layout.width - 1 not in (1, layout.weight):
-        faults.append(frame[layout.width - 1] == "")  # ragged rows are lists of neighbours
-    if faults and (wrong := np.any(faults, axis=0)).any():
-        row = table.row(layout.skip + int(wrong.argmax()))
-        raise at_line(row.line, _wrong_width(len(row.fields), layout))
+def _refuse_directed(frame: pd.DataFrame, layout: Layout) -> None:
     if "type" in layout.names and (column := layout.names.index("type")) not in layout.ends:
         kinds = frame[column]
         directed = kinds.isin([kind for kind in kinds.unique() if str(kind).strip().lower() == "directed"])
         if directed.any():
             cause = f"the edge's Type is Directed, and {lookalikes.DIRECTED}; remove that column to ignore it"
             raise RowError(directed.to_numpy().argmax(), cause)
-
-
-def _wrong_width(found: int, layout: Layout) -> str:
-    return (
-        f"this row has {found} fields, and the {'header' if layout.names else 'first'} has {layout.width}; "
-        f"quote a name that holds the separator, or for a METIS file give {ask('format', 'metis')}"
-    )
 
 
 def _merge(size: int, ends: NDArray[np.int32], weights: NDArray[np.float64] | None) -> sparse.csr_array:

@@ -4,6 +4,7 @@ import re
 
 from gpucd.errors import InputError
 
+_GRAPHS = "edge lists and METIS files"
 _SUFFIXES = {
     "an adjacency list": ".adjlist",
     "a DOT file": ".dot .gv",
@@ -34,17 +35,17 @@ _OPENINGS = {
 }
 
 
-def refuse_by_suffix(suffix: str) -> None:
+def refuse_by_suffix(suffix: str, readable: str = _GRAPHS) -> None:
     for kind, suffixes in _SUFFIXES.items():
         if suffix in suffixes.split():
-            raise unsupported(kind)
+            raise unsupported(kind, readable)
 
 
-def refuse_by_content(text: bytes) -> None:
+def refuse_by_content(text: bytes, readable: str = _GRAPHS) -> None:
     for kind, opening in _OPENINGS.items():
         if re.search(opening, text[:4096], re.IGNORECASE | re.MULTILINE):
-            raise unsupported(kind)
+            raise unsupported(kind, readable)
 
 
-def unsupported(kind: str) -> InputError:
-    return InputError(f"this looks like {kind}, and gpucd reads only edge lists and METIS files")
+def unsupported(kind: str, readable: str = _GRAPHS) -> InputError:
+    return InputError(f"this looks like {kind}, and gpucd reads only {readable}")

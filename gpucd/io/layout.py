@@ -18,15 +18,15 @@ _PERHAPS_WEIGHT = re.compile(r".*weight.*|wt?|value|count|strength|score|freq|fr
 _NODE_TABLE = re.compile(r"(node|id) (community|label|name|target)")
 # Only these: BRCA1 and BRCA2 are nodes.
 _STEM = re.compile(r"(node|vertex|v|user|person|author|character|gene|protein|item|word)?(id|name)?")
-_ABSENT = ("", "na", "n/a", "nan", "null", "none")
+ABSENT = ("", "na", "n/a", "nan", "null", "none")
 
 
 @dataclass(frozen=True)
 class Layout:
-    skip: int  # rows above the first edge: titles and the header
-    names: list[str]  # of the columns, as `_key` spells them; empty without a header
+    skip: int  # rows above the data: titles and the header
+    names: list[str]  # of the columns, as `column_key` spells them; empty without a header
     width: int
-    ends: tuple[int, int]
+    ends: tuple[int, int]  # the two columns of names
     weight: int | None
 
     def nodes_in(self, row: Row) -> list[str]:
@@ -45,7 +45,7 @@ def find_layout(rows: list[Row], *, weight: str | None, header: bool | None) -> 
     row, edges = rows[position], rows[position + 1 :]
     if not edges:
         raise at_line(row.line, "the file holds a header and no edges")
-    names = [_key(name) for name in row.fields]
+    names = [column_key(name) for name in row.fields]
     if header is None and _NODE_TABLE.fullmatch(" ".join(names[:2])) and not _named_ends(names):
         raise unsupported("a table of nodes")
     column = None if weight is None else _find_weight(row, names, weight)
@@ -62,10 +62,10 @@ def is_like_data(first: Row, others: list[Row]) -> bool:
     if any(NUMBER.fullmatch(field) for field in first.fields):
         return True
     shapes = {_shape(name) for row in others for name in row.fields[:2]}
-    return not others or any(name.lower() in _ABSENT or _shape(name) in shapes for name in first.fields[:2])
+    return not others or any(name.lower() in ABSENT or _shape(name) in shapes for name in first.fields[:2])
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
@@ -76,7 +76,7 @@ def _shape(name: str) -> str:
 
 def _find_header(rows: list[Row], *, certain: bool) -> int | None:
     for position, row in enumerate(rows[:10]):
-        if ends := _named_ends([_key(name) for name in row.fields]):
+        if ends := _named_ends([column_key(name) for name in row.fields]):
             for title in rows[:position]:
                 if len(title.fields) == len(row.fields) and all(title.fields[end] for end in ends):
                     raise at_line(
@@ -92,14 +92,14 @@ def _find_header(rows: list[Row], *, certain: bool) -> int | None:
 
 
 def _is_like_header(first: Row, others: list[Row]) -> bool:
-    if any(_WEIGHT.fullmatch(_key(name)) for name in first.fields[2:]):
+    if any(_WEIGHT.fullmatch(column_key(name)) for name in first.fields[2:]):
         return True
     if is_like_data(first._replace(fields=[name for name in first.fields if name]), others):
         return False
     # A column of numbers that starts with a word
     columns = ([row.fields[at] for row in others if at < len(row.fields)] for at in range(len(first.fields)))
     numeric = [bool(column) and all(map(NUMBER.fullmatch, column)) for column in columns]
-    return any(numeric) or _numbered_ends([_key(name) for name in first.fields]) is not None
+    return any(numeric) or _numbered_ends([column_key(name) for name in first.fields]) is not None
 
 
 def _known_ends(names: list[str]) -> tuple[int, int] | None:
@@ -141,7 +141,7 @@ def _other_ends(row: Row, names: list[str], weight: int | None, *, certain: bool
 
 def _find_weight(row: Row, names: list[str], weight: str) -> int | None:
     exact = [at for at, name in enumerate(row.fields) if name == weight]
-    found = exact or [at for at, name in enumerate(names) if name == _key(weight)]
+    found = exact or [at for at, name in enumerate(names) if name == column_key(weight)]
     if not found and weight != "weight":
         raise at_line(row.line, f"no column is named {weight!r}; the header has {', '.join(row.fields)!r}")
     found = found or [at for at, name in enumerate(names) if _WEIGHT.fullmatch(name)]

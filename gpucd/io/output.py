@@ -1,4 +1,4 @@
-"""Labels as CSV, and files that are written whole or not at all."""
+"""Labels and edges as CSV, and files that are written whole or not at all."""
 
 import os
 import re
@@ -9,6 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import SupportsInt, TextIO
 
+import numpy as np
+from scipy import sparse
+
 from gpucd.errors import OutputError
 
 _FORMULA = re.compile(
@@ -18,8 +21,25 @@ _FORMULA = re.compile(
            )""",
     re.VERBOSE | re.DOTALL,
 )
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
-_NOT_CSV = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".parquet", ".json", ".graphml", ".gexf")
+_NEEDS_QUOTES = re.compile(r'[",\r\n#%]')  # the last two could start a comment
+_NOT_CSV = (
+    ".gz",
+    ".bz2",
+    ".xz",
+    ".zip",
+    ".xlsx",
+    ".parquet",
+    ".json",
+    ".graphml",
+    ".gexf",
+    ".gml",
+    ".mtx",
+    ".graph",
+    ".metis",
+    ".npz",
+    ".npy",
+)
+_NODES_PER_BLOCK = 4096
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 
 
@@ -31,6 +51,26 @@ def write_labels(stream: TextIO, nodes: Iterable[Hashable], labels: Iterable[Sup
         stream.write(block)
 
 
+def write_edges(stream: TextIO, adjacency: sparse.csr_array) -> None:
+    """Write `source,target` rows for a graph with no weights or loops, whose nodes are their positions."""
+    stream.write("source,target\n")
+    n, offsets = adjacency.shape[0], adjacency.indptr
+    names = np.arange(n).astype(f"S{len(str(n))}")
+    sources, targets = np.strings.add(names, b","), np.strings.add(names, b"\n")
+    for first in range(0, n, _NODES_PER_BLOCK):
+        last = min(first + _NODES_PER_BLOCK, n)
+        tails = np.repeat(np.arange(first, last), np.diff(offsets[first : last + 1]))
+        heads = adjacency.indices[offsets[first] : offsets[last]]
+        upper = tails < heads
+        padded = np.column_stack((sources[tails[upper]], targets[heads[upper]]))
+        stream.write(padded.tobytes().translate(None, b"\0").decode())
+
+
+def unescaped(cell: str) -> str:
+    """The name for which `write_labels` writes this."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def _cell(node: Hashable) -> str:
     name = str(node)
     if name.isalnum():
@@ -40,15 +80,15 @@ def _cell(node: Hashable) -> str:
     return '"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name
 
 
-def check_writable(path: str | os.PathLike[str], *, source: str | os.PathLike[str] | None = None) -> None:
-    """Raise OutputError now if `whole_file(path)` is bound to fail, or would replace the input `source`."""
+def check_writable(path: str | os.PathLike[str], *sources: Path | None) -> None:
+    """Raise OutputError now if `whole_file(path)` is bound to fail, or would replace one of the input files."""
     with _reporting(path):
         target = _file_to_replace(path)
         given = Path(path)
-        if source is not None and given.is_file() and Path(source).exists() and given.samefile(source):
-            raise OSError("it is the input file")
+        if given.is_file() and any(source and source.exists() and given.samefile(source) for source in sources):
+            raise OSError("it is an input file")
         if given.suffix.lower() in _NOT_CSV:
-            raise OSError("labels are written as plain CSV, which that name would belie")
+            raise OSError("gpucd writes plain CSV, which that name would belie")
         if target is not None:
             probe = _beside(target)
             probe.touch(exist_ok=False)

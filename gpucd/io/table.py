@@ -1,4 +1,4 @@
-"""The text of an edge list as a table: comments, the separator, rows and their line numbers."""
+"""A file's text as a table: comments, the separator, rows and their line numbers."""
 
 import csv
 import io
@@ -59,14 +59,15 @@ class Table:
         return next(islice(self.rows(), index, None))
 
 
-def make_table(text: bytes) -> Table:
+def make_table(text: bytes, content: str) -> Table:
+    """`content` says what the rows are, such as "edges"."""
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() - 1 :]
     text, tags = _blank_comments(text)
     text = _EMPTY_ROW.sub(b"\n", b"\n" + text)[1:]
     sample = _first_lines(text)
     if not sample:
-        raise InputError("the file holds no edges, only comments (lines that start with # or %) or empty rows")
+        raise InputError(f"the file holds no {content}, only comments (lines that start with # or %) or empty rows")
     if _ATTRIBUTES.search(sample[0].encode()):
         return Table(_flatten_attributes(text), SPACES, tags)
     return Table(text, _choose_separator(sample), tags)

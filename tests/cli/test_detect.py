@@ -13,19 +13,9 @@ from click.testing import CliRunner
 
 import gpucd
 from gpucd.cli import main
+from tests.support import command
 
 ON_POSIX = pytest.mark.skipif(os.name != "posix", reason="needs terminals and signals")
-
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    nx.write_weighted_edgelist(nx.les_miserables_graph(), "novel.txt")
-    return tmp_path
-
-
-def command(line):
-    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
 
 
 def restore_ctrl_c():
@@ -96,7 +86,7 @@ def test_football(graphs, folder):
         ("novel.txt -o nowhere/labels.csv", "cannot write"),
         ("novel.txt -o labels.csv.gz", "plain CSV"),
         ("novel.txt -o - --json", "both write"),
-        ("novel.txt -o novel.txt", "the input file"),
+        ("novel.txt -o novel.txt", "an input file"),
         ("novel.txt --memory-limit lots", "such as 500M"),
         ("novel.txt --example karate", "either FILE or"),
         ("", "either FILE or"),

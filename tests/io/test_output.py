@@ -111,7 +111,7 @@ def test_a_redirected_descriptor_keeps_its_position(tmp_path):
 def test_check_writable(tmp_path):
     source = tmp_path / "edges.txt"
     source.write_text("1 2\n")
-    check_writable(tmp_path / "labels.csv", source=source)
+    check_writable(tmp_path / "labels.csv", source)
     assert list(tmp_path.iterdir()) == [source]
     (tmp_path / "link").symlink_to(source)
     (tmp_path / "loop").symlink_to("loop")
@@ -120,12 +120,12 @@ def test_check_writable(tmp_path):
         (f"{tmp_path}/new/", "is a directory"),
         (tmp_path / "absent" / "labels.csv", "directory does not exist"),
         (source / "labels.csv", "Not a directory"),
-        (tmp_path / "link", "is the input file"),
+        (tmp_path / "link", "is an input file"),
         (tmp_path / "loop", "symbolic links"),
         (tmp_path / ("x" * 300), "too long"),
     ]:
         with pytest.raises(OutputError, match=cause):
-            check_writable(path, source=source)
+            check_writable(path, source)
 
 
 @pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")

@@ -107,8 +107,7 @@ def test_initial_labels_of_any_type(method):
         ({"initial": [0] * 5}, "6 nodes, and 5 labels"),
         ({"initial": [[0] * 6] * 2, "runs": 3}, "2 rows"),
         ({"initial": [0, 0, 0, 1, 1, None]}, "position 5 is missing"),
-        ({"initial": [{0, 1, 2}, {3, 4, 5}]}, "each node's community"),
-        ({"initial": pd.Series(0, index=range(5, -1, -1))}, "another order"),
+        ({"initial": {0: 0}}, "initial: there is no label for the node 1"),
     ],
 )
 def test_a_bad_start_is_refused(options, message):

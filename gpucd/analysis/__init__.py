@@ -1,0 +1,1 @@
+"""Figures about partitions, as functions on arrays."""

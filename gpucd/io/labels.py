@@ -1,0 +1,115 @@
+"""Labels files: one row for each node, with its name and its community."""
+
+import re
+from collections.abc import Hashable, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gpucd.errors import InputError
+from gpucd.io import foreign
+from gpucd.io.columns import RowError, plain_name
+from gpucd.io.frame import parse
+from gpucd.io.layout import ABSENT, Layout, column_key
+from gpucd.io.names import rows_of
+from gpucd.io.output import shown
+from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, make_table
+from gpucd.io.text import at_line, format_suffix, quoted, read_text
+
+# Each role's column names, the surest first.
+_NODE = r"(node|vertex)(id)?", r"id", r"(node)?name"
+_COMMUNITY = (
+    r"(true|planted)?(community|cluster|module|partition)(id|label|number)?|(ground)?truth|membership|modularityclass",
+    r"(group|class)(id)?",
+    r"label|target",
+)
+_BLANKS = "", "#n/a"
+_SHAPE = "a labels file has a row for each node, with its name and then its one community"
+_HOLDS = "labels from two columns of text"
+
+
+def read_labels(path: Path, nodes: Sequence[Hashable]) -> NDArray[np.intp]:
+    """The community of each of `nodes`, as numbers that only tell communities apart."""
+    try:
+        if path.is_file():
+            foreign.refuse_by_suffix(format_suffix(path), _HOLDS)
+        text = read_text(path)
+        foreign.refuse_by_content(text, _HOLDS)
+        table = make_table(text, "labels")
+        rows = list(islice(table.rows(), SAMPLE_ROWS))
+        layout = _find_layout(rows)
+        frame = parse(table, layout, rows[layout.skip :], f"quote a name that holds the separator; {_SHAPE}")
+        names, labels = (frame[column] for column in layout.ends)
+        try:
+            return _communities(
+                names, labels, nodes, shown(path), may_have_header=names.dtype == object and not layout.names
+            )
+        except RowError as error:
+            raise at_line(table.row(layout.skip + error.index).line, str(error)) from None
+    except InputError as error:
+        raise InputError(f"{shown(path)}: {error}") from None
+
+
+def _find_layout(rows: list[Row]) -> Layout:
+    full = [position for position, row in enumerate(rows) if sum(map(bool, row.fields)) > 1]  # a title fills one cell
+    if not full:
+        raise at_line(rows[0].line, f"this row has one field; {_SHAPE}")
+    for position in full[:10]:
+        row = rows[position]
+        if ends := _named_columns(row, is_first=position == full[0]):
+            if position + 1 == len(rows):
+                raise at_line(row.line, "the file holds a header and no labels")
+            return Layout(position + 1, row.fields, len(row.fields), ends, None)
+    first = rows[full[0]]
+    if len(first.fields) > 2:
+        raise at_line(
+            first.line,
+            f"cannot tell which of the {len(first.fields)} fields of this row to read: {_SHAPE}, "
+            "or else a header that names two columns node and community",
+        )
+    return Layout(full[0], [], 2, (0, 1), None)
+
+
+def _named_columns(row: Row, *, is_first: bool) -> tuple[int, int] | None:
+    """The columns of the nodes and of the communities, if this row is a header that tells them."""
+    keys = [column_key(name) for name in row.fields]
+    nodes, communities = _columns_named(keys, _NODE), _columns_named(keys, _COMMUNITY)
+    if is_first and (len(keys) > 2 or nodes == [1] or communities == [0]):
+        # One name tells both, where only one other column has a name. pandas and R give none to their index.
+        others = [at for at, key in enumerate(keys) if key and at not in nodes + communities]
+        if len(others) == 1:
+            nodes, communities = nodes or others, communities or (others if nodes else [])
+    if not nodes or not communities:
+        return None
+    for role, columns in (("nodes", nodes), ("communities", communities)):
+        if len(columns) > 1:
+            found = " and ".join(quoted(row.fields[at]) for at in columns)
+            raise at_line(row.line, f"the columns {found} could each hold the {role}: rename all but one")
+    return nodes[0], communities[0]
+
+
+def _columns_named(keys: list[str], patterns: Sequence[str]) -> list[int]:
+    found = ([at for at, key in enumerate(keys) if re.fullmatch(pattern, key)] for pattern in patterns)
+    return next(filter(None, found), [])
+
+
+def _blanked(labels: list[str]) -> NDArray[np.object_]:
+    """None for what stands for no label. Among words, NA could be North America. The first could be a header."""
+    are_numbers = all(NUMBER.fullmatch(label) or label.lower() in _BLANKS + ABSENT for label in labels[1:])
+    blanks = _BLANKS + ABSENT if are_numbers else _BLANKS
+    return np.array([None if label.lower() in blanks else label for label in labels], object)
+
+
+def _communities(
+    names: pd.Series, labels: pd.Series, nodes: Sequence[Hashable], source: str, *, may_have_header: bool
+) -> NDArray[np.intp]:
+    codes, distinct = pd.factorize(labels)
+    if names.dtype == object:
+        names = pd.Series([name.strip() for name in names.tolist()], dtype=object)
+        spelled = [plain_name(label) for label in distinct]
+        codes = pd.factorize(_blanked(spelled))[0][codes]
+    rows = rows_of(names, codes, nodes, source, may_have_header=may_have_header)
+    return codes[rows]

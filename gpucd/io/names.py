@@ -1,0 +1,57 @@
+"""Finding a graph's nodes among the names in a table of labels."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from gpucd.errors import InputError, LabelsWarning, warn
+from gpucd.io.columns import RowError, plain_name
+from gpucd.io.output import unescaped
+
+
+def rows_of(
+    names: Any, codes: NDArray[np.intp], nodes: Sequence[Hashable], source: str, *, may_have_header: bool = False
+) -> NDArray[np.intp]:
+    """Each node's row among `names`, whose communities are `codes`, with -1 for none.
+
+    Names that are no nodes get a warning, except for a first one that may be a header.
+    """
+    owners = _nodes_named(as_index(names), nodes)
+    known = np.flatnonzero(owners >= 0)
+    rows = np.full(len(nodes), -1)
+    rows[owners[known[::-1]]] = known[::-1]
+    for wrong, fault in (
+        (codes[known] < 0, "has no community"),
+        (codes[known] != codes[rows[owners[known]]], "is given two communities, and can be in only one"),
+    ):
+        if wrong.any():
+            row = known[wrong.argmax()]
+            raise RowError(row, f"the node {nodes[int(owners[row])]!r} {fault}")
+    if missing := np.count_nonzero(rows < 0):
+        others = f", nor for {missing - 1:,} more of the graph's {len(nodes):,}" if missing > 1 else ""
+        raise InputError(f"there is no label for the node {nodes[int(rows.argmin())]!r}{others}")
+    if extra := np.count_nonzero(owners[int(may_have_header) :] < 0):
+        message = f"{source}: left out {extra:,} of {len(owners):,} labels, whose nodes are not in the graph"
+        warn(LabelsWarning(message))
+    return rows
+
+
+def as_index(values: Any) -> "pd.Index[Any]":
+    """Tuples stay whole, and Python's values as they are: pandas would make floats of 1 and 2.5."""
+    kept = hasattr(values, "dtype") or isinstance(values, range)
+    return pd.Index(values, dtype=getattr(values, "dtype", None) if kept else object, tupleize_cols=False)
+
+
+def _nodes_named(names: "pd.Index[Any]", nodes: Sequence[Hashable]) -> NDArray[np.intp]:
+    """Each name's position among the nodes, or -1. What has no equal is matched by its text, as a file holds it."""
+    owners = as_index(nodes).get_indexer(names)
+    for spell in (str, lambda name: plain_name(unescaped(str(name)))):
+        lost, is_free = np.flatnonzero(owners < 0), np.ones(len(nodes), bool)
+        is_free[owners[owners >= 0]] = False
+        if len(lost) and is_free.any():
+            free = {spell(nodes[node]): node for node in np.flatnonzero(is_free).tolist()}
+            owners[lost] = [free.get(spell(name), -1) for name in names[lost].tolist()]
+    return owners

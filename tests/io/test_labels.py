@@ -1,0 +1,97 @@
+import gzip
+import io
+
+import numpy as np
+import pytest
+
+import gpucd
+from gpucd.io.labels import read_labels
+from gpucd.io.output import write_labels
+from tests.support import canonical
+
+
+@pytest.fixture
+def labels(tmp_path):
+    def save_and_read(content, nodes=range(1, 5), name="labels.txt"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return canonical([read_labels(tmp_path / name, nodes)])[0]
+
+    return save_and_read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "node,community\n1,5\n2,5\n3,7\n4,5\n",
+        "1\t5 \n2\t5 \n3\t7 \n4\t5 \n",
+        "4 5\n3 7\n2 5\n1 5",
+        "\ufeffNode;Community\r\n1;5\r\n2;5\r\n\r\n3;7\r\n4;5\r\n;\r\n",
+        "# planted\n1 -1\n2 -1\n3 0  # alone\n4 -1\n",
+        "My classes,\nStudent,House\n1,red one\n2, red one\n3,blue\n4,red one \n",
+        "cluster,id\n5,1\n5,2\n7,3\n5,4\n",
+        "community,student\n5,1\n5,2\n7,3\n5,4\n",
+        ",node,department\n0,1,5\n1,2,5\n2,3,7\n3,4,5\n",
+        '"","student","group"\n"1",4,5\n"2",3,7\n"3",2,5\n"4",1,5\n',
+        "Id,Label,Degree,modularity_class\n1,a,3,5\n2,b,3,5\n3,c,1,7\n4,d,2,5\n",
+        "id,target\n1,x\n2,x\n3,y\n4,x\n",
+        "1.000000e+00 5.000000e+00\n2.000000e+00 5.000000e+00\n3.000000e+00 7.000000e+00\n4 5\n",
+        "1,5\n2,5.0\n3,7\n4,5\n1,5\n",
+        "1,caf\u00e9\n2,cafe\u0301\n3,NA\n4,caf\u00e9\n",
+        "1,group\n2,group\n3,class\n4,group\n",
+    ],
+)
+def test_a_file_as_people_save_it(labels, content):
+    assert labels(content) == [0, 0, 1, 0]
+
+
+def test_a_compressed_file(labels):
+    assert labels(gzip.compress(b"1 0\n2 0\n3 1\n4 0\n"), name="labels.txt.gz") == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        ["=1+1", "#tag", "% x", "a,b", 'say "x"', " padded", "node", "NA", "a;b", "a\tb", "-", "@x(1)"],
+        ["007", "7", "+7", "7.0"],
+        [(0, 1), (1, 0), 2.5, 3, 10**30],
+        ["1", "2", "3"],
+    ],
+)
+def test_what_gpucd_writes_is_read_back(labels, nodes):
+    stream = io.StringIO()
+    write_labels(stream, nodes[::-1], np.arange(len(nodes))[::-1] // 2)
+    assert labels(stream.getvalue(), nodes) == [node // 2 for node in range(len(nodes))]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1 0\n2 0\n4 0\n", "there is no label for the node 3$"),
+        ("0 0\n1 0\n2 0\n3 0\n", "there is no label for the node 4$"),
+        ("node,community\n1,0\n2,\n3,1\n4,1\n", "line 3: the node 2 has no community"),
+        ("1,NA\n2,0\n3,1\n4,1\n", "line 1: the node 1 has no community"),
+        ("1,a\n2,#N/A\n3,b\n4,b\n", "line 2: the node 2 has no community"),
+        ("1 0\n2\n3 1\n4 1\n", "line 2: the node 2 has no community"),
+        ("1 0\n2 0\n3 1\n4 1\n\n2 1\n", "line 6: the node 2 is given two communities"),
+        ("1 0\n2 0 1\n3 1\n4 1\n", "line 2: this row has 3 fields"),
+        ("0\n0\n1\n1\n", "line 1: this row has one field"),
+        ("1 2 3\n4\n", "line 1: cannot tell which of the 3 fields"),
+        ("node,cluster,community\n1,0,0\n", "'cluster' and 'community' could each hold the communities"),
+        ("node,community\n", "a header and no labels"),
+        ("# nothing\n", "holds no labels"),
+        ('{"1": 0, "2": 0}', "a JSON file, and gpucd reads only labels"),
+    ],
+)
+def test_a_fault_is_named(labels, content, message):
+    with pytest.raises(gpucd.InputError, match=f"labels.txt: .*{message}"):
+        labels(content)
+
+
+def test_rows_for_other_nodes_get_a_warning(labels):
+    with pytest.warns(gpucd.LabelsWarning, match="labels.txt: left out 2 of 6 labels"):
+        assert labels("0 3\n1 0\n2 0\n3 1\n4 0\n5 1\n") == [0, 0, 1, 0]
+
+
+def test_a_public_truth(graphs):
+    graph = gpucd.read_graph(next(graphs.glob("email-Eu-core.*")))
+    assert len(set(read_labels(graphs / "email-Eu-core-department-labels.txt", graph.nodes))) == 42
