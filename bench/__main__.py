@@ -10,6 +10,8 @@ ON_THE_CPU = (
     "records",
     "operators",
     "curves",
+    "lfr",
+    "recovery",
     "quality",
     "evaluation",
     "search",

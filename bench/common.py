@@ -31,19 +31,40 @@ def from_edges(n: int, tails: NDArray[Any], heads: NDArray[Any]) -> gpucd.Graph:
     return gpucd.Graph(one_way + one_way.T, weight=None)
 
 
-@cache
-def lfr_graph(n: int) -> gpucd.Graph:
-    """About 10 n edges, from NetworKit: degrees up to 200, communities of 20 to 1,000 nodes, mu 0.3."""
+LFR = {"average_degree": 20, "max_degree": 200, "min_community": 20, "max_community": 1000}
+
+
+def networkit_lfr(n: int, mu: float, seed: int = 1, threads: int = 1) -> Any:
+    """NetworKit's generator, once it has run with the settings of `LFR`."""
     import networkit
 
-    networkit.setNumberOfThreads(1)
-    networkit.setSeed(1, False)
+    networkit.setNumberOfThreads(threads)
+    networkit.setSeed(seed, threads > 1)
     generator = networkit.generators.LFRGenerator(n)
-    generator.generatePowerlawDegreeSequence(20, 200, -2)
-    generator.generatePowerlawCommunitySizeSequence(20, 1000, -1)
-    generator.setMu(0.3)
-    tails, heads = np.fromiter(generator.generate().iterEdges(), np.dtype((np.int32, 2))).T
-    return from_edges(n, tails, heads)
+    generator.generatePowerlawDegreeSequence(LFR["average_degree"], LFR["max_degree"], -2)
+    generator.generatePowerlawCommunitySizeSequence(LFR["min_community"], LFR["max_community"], -1)
+    generator.setMu(mu)
+    generator.run()
+    return generator
+
+
+def from_networkit(generator: Any) -> tuple[gpucd.Graph, NDArray[np.int64]]:
+    """The graph and its truth."""
+    truth = np.array(generator.getPartition().getVector())
+    tails, heads = np.fromiter(generator.getGraph().iterEdges(), np.dtype((np.int32, 2))).T
+    return from_edges(len(truth), tails, heads), truth
+
+
+@cache
+def lfr_graph(n: int) -> gpucd.Graph:
+    """About 10 n edges, from NetworKit, at mu 0.3."""
+    return from_networkit(networkit_lfr(n, 0.3))[0]
+
+
+def mixing(graph: gpucd.Graph, truth: NDArray[Any]) -> float:
+    """The share of the edges that join two communities."""
+    matrix = graph.adjacency
+    return float(np.mean(np.repeat(truth, np.diff(matrix.indptr)) != truth[matrix.indices]))
 
 
 def random_genomes(graph: gpucd.Graph, members: int) -> NDArray[np.int32]:
@@ -80,7 +101,8 @@ def timed(call: Callable[[], Answer], repeats: int = 5) -> tuple[float, Answer]:
 
 def checked(graph: gpucd.Graph, result: gpucd.Result) -> gpucd.Result:
     """The result, if its best run's modularity is what the reference gives for its labels."""
-    np.testing.assert_allclose(result.modularity, gpucd.reference.modularity(graph, [result.labels]), atol=1e-10)
+    expected = gpucd.reference.modularity(graph, [result.labels], resolution=result.resolution)
+    np.testing.assert_allclose(result.modularity, expected, atol=1e-10)
     return result
 
 
@@ -95,6 +117,15 @@ def on_one_and_two_threads(graph: gpucd.Graph, repeats: int, **options: Any) -> 
     one, two = (checked(graph, min(column, key=lambda r: r.seconds)) for column in zip(*trials, strict=True))
     np.testing.assert_array_equal(one.run_labels, two.run_labels)
     return one, two
+
+
+def save(figure: Any, path: Path) -> None:
+    """As SVG that changes only when the figure does."""
+    from matplotlib import rc_context
+
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "gpucd"}):
+        figure.savefig(path, metadata={"Date": None})
+    print(f"\nwrote {path}")
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

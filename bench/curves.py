@@ -7,7 +7,7 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import public_graph
+from bench.common import public_graph, save
 from bench.graphs import records
 from bench.leiden import own, trial
 
@@ -29,7 +29,6 @@ def curves(graph: gpucd.Graph) -> dict[str, tuple[Iterable[peers.Solver], int]]:
 
 
 def main() -> None:
-    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(10, 4.2), layout="constrained")
@@ -42,6 +41,4 @@ def main() -> None:
             axes.plot(*np.transpose(points), "o-" if label.startswith("gpucd") else "s--", label=label, markersize=4)
         axes.set(title=name, xscale="log", xlabel="seconds on one thread", ylabel="modularity")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "gpucd"}):
-        figure.savefig(PLOT, metadata={"Date": None})
-    print(f"\nwrote {PLOT}")
+    save(figure, PLOT)

@@ -18,7 +18,7 @@ def _edges(graph: gpucd.Graph) -> tuple[sparse.coo_array, bool]:
     return upper, bool((upper.data != 1).any())
 
 
-def igraph_leiden(graph: gpucd.Graph, iterations: int = 2) -> Solver:
+def igraph_leiden(graph: gpucd.Graph, iterations: int = 2, resolution: float = 1) -> Solver:
     """-1 iterations run to convergence."""
     import igraph
 
@@ -28,7 +28,7 @@ def igraph_leiden(graph: gpucd.Graph, iterations: int = 2) -> Solver:
 
     def solve(seed: int) -> Callable[[], Any]:
         random.seed(seed)  # igraph draws from Python's generator
-        found = converted.community_leiden("modularity", weights, n_iterations=iterations)
+        found = converted.community_leiden("modularity", weights, resolution, n_iterations=iterations)
         return lambda: found.membership
 
     return solve
@@ -68,6 +68,21 @@ def libreville(graph: gpucd.Graph) -> Solver:
     def solve(seed: int) -> Callable[[], Any]:
         labels = cluster_libreville.leiden(arrays, seed=seed, n_iterations=2, threads=1, check_symmetry=False)
         return lambda: labels
+
+    return solve
+
+
+def infomap(graph: gpucd.Graph) -> Solver:
+    """Two levels, as the planted partition has. For graphs without weights."""
+    from infomap import Infomap
+
+    links = np.column_stack(_edges(graph)[0].coords).tolist()
+
+    def solve(seed: int) -> Callable[[], Any]:
+        search = Infomap(two_level=True, silent=True, seed=seed + 1)
+        search.add_links(links)
+        search.run()
+        return lambda: [module for _, module in sorted(search.get_modules().items())]
 
     return solve
 
