@@ -1,6 +1,7 @@
 """Labels files: one row for each node, with its name and its community."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -96,6 +97,16 @@ def _columns_named(keys: list[str], patterns: Sequence[str]) -> list[int]:
     return next(filter(None, found), [])
 
 
+def _refuse_near_misses(labels: list[str], codes: NDArray[np.intp]) -> None:
+    """Red and red would silently be two communities. Single letters, as in a to z and A to Z, are meant so."""
+    spellings: dict[str, str] = {}
+    for code, label in enumerate(labels):
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if len(key) > 1 and (twin := spellings.setdefault(key, label)) != label:
+            cause = f"{quoted(label)} and {quoted(twin)} look like one community: spell them alike, or further apart"
+            raise RowError((codes == code).argmax(), cause)
+
+
 def _blanked(labels: list[str]) -> NDArray[np.object_]:
     """None for what stands for no label. Among words, NA could be North America. The first could be a header."""
     are_numbers = all(NUMBER.fullmatch(label) or label.lower() in _BLANKS + ABSENT for label in labels[1:])
@@ -110,6 +121,7 @@ def _communities(
     if names.dtype == object:
         names = pd.Series([name.strip() for name in names.tolist()], dtype=object)
         spelled = [plain_name(label) for label in distinct]
+        _refuse_near_misses(spelled, codes)
         codes = pd.factorize(_blanked(spelled))[0][codes]
     rows = rows_of(names, codes, nodes, source, may_have_header=may_have_header)
     return codes[rows]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gpucd.errors import InputError, LabelsWarning, warn
 from gpucd.io.columns import RowError, plain_name
 from gpucd.io.output import unescaped
+from gpucd.io.text import quoted
 
 
 def rows_of(
@@ -19,7 +20,8 @@ def rows_of(
 
     Names that are no nodes get a warning, except for a first one that may be a header.
     """
-    owners = _nodes_named(as_index(names), nodes)
+    index = as_index(names)
+    owners = _nodes_named(index, nodes)
     known = np.flatnonzero(owners >= 0)
     rows = np.full(len(nodes), -1)
     rows[owners[known[::-1]]] = known[::-1]
@@ -30,10 +32,13 @@ def rows_of(
         if wrong.any():
             row = known[wrong.argmax()]
             raise RowError(row, f"the node {nodes[int(owners[row])]!r} {fault}")
+    strangers = np.flatnonzero(owners < 0)
+    strangers = strangers[strangers >= may_have_header]
     if missing := np.count_nonzero(rows < 0):
         others = f", nor for {missing - 1:,} more of the graph's {len(nodes):,}" if missing > 1 else ""
-        raise InputError(f"there is no label for the node {nodes[int(rows.argmin())]!r}{others}")
-    if extra := np.count_nonzero(owners[int(may_have_header) :] < 0):
+        hint = "".join(f"; there is one for {quoted(str(name))}, which is no node" for name in index[strangers[:1]])
+        raise InputError(f"there is no label for the node {nodes[int(rows.argmin())]!r}{others}{hint}")
+    if extra := len(strangers):
         message = f"{source}: left out {extra:,} of {len(owners):,} labels, whose nodes are not in the graph"
         warn(LabelsWarning(message))
     return rows

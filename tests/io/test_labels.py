@@ -37,6 +37,7 @@ def labels(tmp_path):
         "1.000000e+00 5.000000e+00\n2.000000e+00 5.000000e+00\n3.000000e+00 7.000000e+00\n4 5\n",
         "1,5\n2,5.0\n3,7\n4,5\n1,5\n",
         "1,caf\u00e9\n2,cafe\u0301\n3,NA\n4,caf\u00e9\n",
+        "1,a\n2,a\n3,A\n4,a\n",
         "1,group\n2,group\n3,class\n4,group\n",
     ],
 )
@@ -67,7 +68,8 @@ def test_what_gpucd_writes_is_read_back(labels, nodes):
     ("content", "message"),
     [
         ("1 0\n2 0\n4 0\n", "there is no label for the node 3$"),
-        ("0 0\n1 0\n2 0\n3 0\n", "there is no label for the node 4$"),
+        ("0 0\n1 0\n2 0\n3 0\n", "there is no label for the node 4; there is one for '0', which is no node"),
+        ("1,red\n2,blue\n3,Red\n4,blue\n", "line 3: 'Red' and 'red' look like one community"),
         ("node,community\n1,0\n2,\n3,1\n4,1\n", "line 3: the node 2 has no community"),
         ("1,NA\n2,0\n3,1\n4,1\n", "line 1: the node 1 has no community"),
         ("1,a\n2,#N/A\n3,b\n4,b\n", "line 2: the node 2 has no community"),
