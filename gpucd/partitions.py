@@ -1,7 +1,7 @@
 """From labels as users hold them, by position or by name, to rows in the order of a graph's nodes."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,7 @@ def _in_order(name: str, labels: Any, graph: Graph) -> Any:
         from gpucd.io.labels import read_labels  # imports pandas
 
         return read_labels(Path(labels), graph.nodes)
+    labels = list(labels) if isinstance(labels, Iterator) else labels
     named = _names_and_labels(labels, graph)
     if named is None:
         return labels
@@ -69,7 +70,17 @@ def _codes(name: str, labels: Any) -> NDArray[np.intp]:
     try:
         return np.asarray(pd.factorize(labels)[0])
     except TypeError:
-        raise InputError(f"{name}: labels must each be one number or string, as communities do not overlap") from None
+        cause = "each node's label must be one number or string; to give each community's nodes, pass a list of sets"
+        raise InputError(f"{name}: {cause}") from None
+
+
+def _is_reordered_count(graph: Graph) -> bool:
+    """Whether the nodes are 0 to n - 1, however spelled, but perhaps not in that order."""
+    from gpucd.io.columns import plain_name
+
+    if isinstance(graph.nodes, range) and graph.nodes.step > 0:
+        return False
+    return {plain_name(str(node)) for node in graph.nodes} == set(map(str, range(graph.n_nodes)))
 
 
 def _names_and_labels(labels: Any, graph: Graph) -> tuple[Any, Any] | None:
@@ -78,12 +89,17 @@ def _names_and_labels(labels: Any, graph: Graph) -> tuple[Any, Any] | None:
         return list(labels), list(labels.values())
     if hasattr(labels, "run_labels"):  # a Result
         return labels.nodes, labels.labels
+    if hasattr(labels, "columns") and labels.shape[1] != graph.n_nodes:  # else it is a population, a row for each
+        columns = list(labels.columns)
+        if columns.count("node") != 1 or columns.count("community") != 1:
+            raise InputError(f"a table of labels needs one column named node and one named community, not {columns}")
     if {"node", "community"} <= set(getattr(labels, "columns", ())):
         return labels["node"], labels["community"]
     if hasattr(labels, "reindex") and labels.ndim == 1:  # a Series, whose index may be no more than a count
         counts = range(graph.n_nodes)
-        is_count = np.array_equal(labels.index, counts) and (graph.nodes == counts or set(graph.nodes) != set(counts))
-        return None if is_count else (labels.index, labels)
+        if np.array_equal(labels.index, counts) and not _is_reordered_count(graph):
+            return None
+        return labels.index, labels
     if (
         isinstance(labels, Collection)
         and getattr(labels, "ndim", 1) == 1

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from gpucd.analysis.agreement import community_sizes, entropy
+from gpucd.errors import MemoryLimitError
 from gpucd.graph import Graph, both_ways
 from gpucd.methods import Leiden
 from gpucd.methods.protocol import Problem
@@ -85,7 +86,10 @@ def _likeliest_resolution(found: _Found) -> float:
 def _pilot(problem: Problem, resolution: float, memory_limit: int | None) -> _Found:
     objective, backend = problem.objective, problem.backend
     runs = min(max(_PILOT_WORK // (objective.n_nodes + len(objective.edges.tails)), 1), _MOST_RUNS)
-    plan = make_plan(problem, _PILOT, runs, math.inf, memory_limit)
+    try:
+        plan = make_plan(problem, _PILOT, runs, math.inf, memory_limit)
+    except MemoryLimitError as error:
+        raise MemoryLimitError("fitting the resolution", error.needed, error.available) from None
     search = Search(problem, _PILOT, runs, math.inf, lambda _: False)
     outcome = search.run(plan, np.arange(runs, dtype=np.uint64), np.full(runs, resolution), None)
     if outcome.stop_reason == "interrupted":
@@ -118,4 +122,7 @@ def _shuffled(objective: Objective) -> Objective:
         values = weights[order[::2] % len(tails)].astype(np.float64)
     ends = np.concatenate((tails, heads))[order]
     arcs = sparse.csr_array((values, (ends[::2], ends[1::2])), shape=(objective.n_nodes,) * 2)
-    return modularity_objective(Graph.trusted(both_ways(arcs)))
+    adjacency = both_ways(arcs)
+    if not weights.size:  # so that it takes no more memory than the graph
+        adjacency.data[:] = 1
+    return modularity_objective(Graph.trusted(adjacency))

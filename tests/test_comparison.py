@@ -56,7 +56,13 @@ def test_a_series_with_no_index_of_its_own_goes_by_position_unless_it_counts_the
     assert gpucd.modularity(nx.relabel_nodes(triangles(), lambda node: node + 1), labels) == pytest.approx(5 / 14)
     reordered = nx.empty_graph([0, 3, 1, 4, 2, 5])
     reordered.add_edges_from(triangles().edges)
-    assert gpucd.modularity(reordered, labels) == pytest.approx(5 / 14)
+    for graph in (reordered, nx.relabel_nodes(reordered, str)):
+        assert gpucd.modularity(graph, labels) == pytest.approx(5 / 14)
+
+
+def test_a_generator_of_sets():
+    graph = nx.caveman_graph(2, 3)
+    assert gpucd.modularity(graph, nx.connected_components(graph)) == 1 / 2
 
 
 @pytest.mark.parametrize(
@@ -68,10 +74,11 @@ def test_a_series_with_no_index_of_its_own_goes_by_position_unless_it_counts_the
         ({**dict.fromkeys(range(6), 0), 4: None}, "the node 4 has no community"),
         (pd.Series([0, 0, np.nan, 1, 1, 1], range(5, -1, -1)), "the node 3 has no community"),
         ([{0, 1, 2, 3}, {3, 4, 5}], "the node 3 is given two communities"),
-        ({**dict.fromkeys(range(6), 0), 2: {0, 1}}, "must each be one number or string"),
+        ({**dict.fromkeys(range(6), 0), 2: {0, 1}}, "must be one number or string"),
         ([[0, 1, 2], [3, 4, 5]], "6 nodes, and 3 labels .* as a set"),
         ([0, 1], "6 nodes, and 2 labels"),
         (np.zeros((2, 6)), "one partition"),
+        (pd.DataFrame({"id": range(6), "c": 0}), "one column named node and one named community"),
         (None, "not a NoneType"),
     ],
 )

@@ -103,6 +103,28 @@ def test_a_fit_that_runs_out_of_steps_or_time_says_so(monkeypatch):
     assert hurried.modularity > 0.35
 
 
+def test_the_fit_gets_half_of_a_time_limit(monkeypatch):
+    clock, pilot = [0], resolution._pilot
+    monkeypatch.setattr("gpucd.budget.perf_counter", lambda: clock[-1])
+    monkeypatch.setattr(resolution, "_pilot", lambda *given: clock.append(clock[-1] + 1) or pilot(*given))
+    result = auto(nx.grid_2d_graph(40, 40), time_limit=5)
+    assert (result.seconds, result.resolution_settled) == (3, False)
+
+
+def test_clear_structure_needs_no_shuffled_copy(monkeypatch):
+    monkeypatch.delattr(resolution, "_shuffled")
+    assert auto(gpucd.lfr(5000, mu=0.5)[0]).resolution > 2
+
+
+def test_the_fit_needs_no_more_memory_than_leiden():
+    graph = gpucd.lfr(20_000, mu=1)[0]
+    with pytest.raises(gpucd.MemoryLimitError) as refusal:
+        gpucd.detect(graph, method="leiden", memory_limit=1)
+    assert auto(graph, memory_limit=refusal.value.needed).resolution == 1
+    with pytest.raises(gpucd.MemoryLimitError, match="fitting the resolution needs"):
+        auto(graph, method="bsodcs", memory_limit=refusal.value.needed // 2)
+
+
 def test_ctrl_c_in_the_pilot_ends_the_call(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -44,9 +44,8 @@ def describe_comparison(comparison: Comparison) -> str:
 def _describe_fit(result: Result) -> str:
     if result.resolution_settled is None:
         return ""
-    return (
-        f"resolution {result.resolution:.6g}: the fit {'settled' if result.resolution_settled else 'did not settle'}\n"
-    )
+    unsettled = "the graph shows no structure to fit" if result.resolution == 1 else "the fit did not settle"
+    return f"resolution {result.resolution:.6g}: {'the fit settled' if result.resolution_settled else unsettled}\n"
 
 
 def summary(result: Result) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import psutil
@@ -24,6 +24,12 @@ Made = TypeVar("Made")
 _DEGREE_TOLERANCE = 0.02
 _STUBS_TRIED, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS = 500_000, 3, 30
 _BYTES_PER_STUB, _BYTES_PER_NODE = 20, 64
+_GIANTS = 0, 0.1, 0.4  # in the first, second and last third of the attempts
+
+
+class _Attempt(NamedTuple):
+    key: np.uint64
+    giants: float  # see `draw_sizes`
 
 
 def generate(settings: Settings, seed: np.uint64, workers: Workers) -> tuple[Graph, Nodes]:
@@ -36,38 +42,40 @@ def generate(settings: Settings, seed: np.uint64, workers: Workers) -> tuple[Gra
     if needed > available:
         raise MemoryLimitError(f"an LFR graph with {stubs // 2:,} edges", needed, available)
     attempts = int(np.clip(_STUBS_TRIED // stubs, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS))
-    proven = _first_to_work(partial(_prove, settings, workers), np.arange(attempts, dtype=np.uint64))
-    keys = rng.member_keys(np.array([seed]), attempts + 1)
-    seating, between = _first_to_work(partial(_plan, settings, workers), np.append(keys[1:], proven))
-    return assemble(seating, between, keys[0], workers)
+    giants = [_GIANTS[turn * len(_GIANTS) // attempts] for turn in range(attempts)]
+    fixed = list(map(_Attempt, np.arange(attempts, dtype=np.uint64), giants))
+    proven = _first_to_work(partial(_prove, settings, workers), fixed)
+    last_key, *keys = rng.member_keys(np.array([seed]), attempts + 1)
+    seating, between = _first_to_work(partial(_plan, settings, workers), [*map(_Attempt, keys, giants), proven])
+    return assemble(seating, between, last_key, workers)
 
 
-def _first_to_work(attempt: Callable[[np.uint64], Made], keys: rng.Keys) -> Made:
-    for key in keys[:-1]:
+def _first_to_work(make: Callable[[_Attempt], Made], attempts: list[_Attempt]) -> Made:
+    for attempt in attempts[:-1]:
         with suppress(SettingsError):
-            return attempt(key)
-    return attempt(keys[-1])
+            return make(attempt)
+    return make(attempts[-1])
 
 
-def _prove(settings: Settings, workers: Workers, key: np.uint64) -> np.uint64:
-    """The key, if `_plan` works with it."""
-    seating, link_key = _seat(settings, workers, key)
+def _prove(settings: Settings, workers: Workers, attempt: _Attempt) -> _Attempt:
+    """The attempt, if `_plan` works with it."""
+    seating, link_key = _seat(settings, workers, attempt)
     if not is_roomy(seating):
         link(settings, seating, link_key, workers)
-    return key
+    return attempt
 
 
-def _plan(settings: Settings, workers: Workers, key: np.uint64) -> tuple[Seating, Stubs]:
+def _plan(settings: Settings, workers: Workers, attempt: _Attempt) -> tuple[Seating, Stubs]:
     """All that can fail."""
-    seating, link_key = _seat(settings, workers, key)
+    seating, link_key = _seat(settings, workers, attempt)
     return seating, link(settings, seating, link_key, workers)
 
 
-def _seat(settings: Settings, workers: Workers, key: np.uint64) -> tuple[Seating, np.uint64]:
+def _seat(settings: Settings, workers: Workers, attempt: _Attempt) -> tuple[Seating, np.uint64]:
     """A seating, and the key for the next step."""
-    degree_key, size_key, seat_key, link_key = rng.draw(key, np.arange(4))
+    degree_key, size_key, seat_key, link_key = rng.draw(attempt.key, np.arange(4))
     inside, outside = draw_degrees(settings, degree_key)
-    sizes = draw_sizes(settings, inside, size_key)
+    sizes = draw_sizes(settings, inside, size_key, attempt.giants)
     seating = seat_nodes(settings, inside, outside, sizes, seat_key, workers)
     _check_totals(settings, seating)
     return seating, link_key

@@ -46,7 +46,7 @@ def seat_nodes(
         raise SettingsError(
             f"no simple graph was found with the degrees of {settings.named('average_degree', 'max_degree', 'tau1')} "
             f"in the communities of {settings.named('n', 'mu', 'min_community', 'max_community', 'tau2')}: "
-            "lower max_degree, or allow other sizes"
+            "try a narrower range of degrees, a higher mean, or other sizes"
         )
     return seating
 

@@ -1,5 +1,6 @@
 """The two power laws: each node's internal and external degree, and the communities' sizes."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,11 @@ def draw_degrees(settings: Settings, key: np.uint64) -> tuple[Counts, Counts]:
     return (degrees - outside)[order], outside[order]
 
 
-def draw_sizes(settings: Settings, inside: Counts, key: np.uint64) -> Counts:
-    """Sizes, from the largest down, that add up to n and give each node a community above its internal degree."""
+def draw_sizes(settings: Settings, inside: Counts, key: np.uint64, giants: float) -> Counts:
+    """Sizes, from the largest down, that add up to n and give each node a community above its internal degree.
+
+    About the share `giants` of the nodes is in communities that are as large as they may be, which gives hubs room.
+    """
     n, smallest, largest = settings.n, settings.smallest_size, settings.largest_size
     odds = np.arange(smallest, largest + 1, dtype=np.float64) ** -settings.tau2
     law = np.cumsum(odds) / odds.sum()
@@ -44,8 +48,9 @@ def draw_sizes(settings: Settings, inside: Counts, key: np.uint64) -> Counts:
         fractions = _fractions(turn_key, min(most, 2 * int(usual_count) + 20))
         sizes = smallest + np.searchsorted(law[:-1], fractions, side="right")
         count = np.clip(np.abs(np.cumsum(sizes) - n).argmin() + 1, fewest, most)
-        sizes, floors = sizes[:count], np.full(count, smallest)
-        floors[sizes.argmax()] = needed  # for the largest hub
+        sizes, floors = -np.sort(-sizes[:count]), np.full(count, smallest)
+        floors[0] = needed  # for the largest hub
+        floors[: min(math.ceil(giants * n / largest), n // (2 * largest))] = largest
         if floors.sum() <= n:
             sizes = -np.sort(-_fit_total(np.maximum(sizes, floors), floors, largest, n))
             if (with_more <= seats_above(sizes, len(with_more))).all():

@@ -17,17 +17,18 @@ from gpucd.io.frame import parse
 from gpucd.io.layout import ABSENT, Layout, column_key
 from gpucd.io.names import rows_of
 from gpucd.io.output import shown
-from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, make_table
+from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, Table, make_table
 from gpucd.io.text import at_line, format_suffix, quoted, read_text
 
 # Each role's column names, the surest first.
 _NODE = r"(node|vertex)(id)?", r"id", r"(node)?name"
 _COMMUNITY = (
     r"(true|planted)?(community|cluster|module|partition)(id|label|number)?|(ground)?truth|membership|modularityclass",
-    r"(group|class)(id)?",
-    r"label|target",
+    r"(group|class)(id)?|leiden|louvain",
 )
-_BLANKS = "", "#n/a"
+_PERHAPS_COMMUNITY = (r"label|target",)  # in Gephi, a label is the name on display
+_BLANK = re.compile(r"|#N/A|#[A-Z/0]+[!?]")  # or a spreadsheet's error
+_SEVERAL = re.compile(r"[\[{].*[, ].*[\]}]|\d+( *[;|] *\d+)+")
 _SHAPE = "a labels file has a row for each node, with its name and then its one community"
 _HOLDS = "labels from two columns of text"
 
@@ -41,48 +42,63 @@ def read_labels(path: Path, nodes: Sequence[Hashable]) -> NDArray[np.intp]:
         foreign.refuse_by_content(text, _HOLDS)
         table = make_table(text, "labels")
         rows = list(islice(table.rows(), SAMPLE_ROWS))
-        layout = _find_layout(rows)
+        layout = _find_layout(rows, table)
         frame = parse(table, layout, rows[layout.skip :], f"quote a name that holds the separator; {_SHAPE}")
         names, labels = (frame[column] for column in layout.ends)
         try:
-            return _communities(
-                names, labels, nodes, shown(path), may_have_header=names.dtype == object and not layout.names
+            may_have_header = names.dtype == object and not layout.names
+            return _communities(names, labels, nodes, shown(path), may_have_header=may_have_header)
+        except InputError as error:
+            read = (
+                f"; the nodes were read from the column {quoted(layout.names[layout.ends[0]])}"
+                if layout.width > 2
+                else ""
             )
+            raise InputError(f"{error}{read}") from None
         except RowError as error:
             raise at_line(table.row(layout.skip + error.index).line, str(error)) from None
     except InputError as error:
         raise InputError(f"{shown(path)}: {error}") from None
 
 
-def _find_layout(rows: list[Row]) -> Layout:
+def _find_layout(rows: list[Row], table: Table) -> Layout:
     full = [position for position, row in enumerate(rows) if sum(map(bool, row.fields)) > 1]  # a title fills one cell
     if not full:
         raise at_line(rows[0].line, f"this row has one field; {_SHAPE}")
     for position in full[:10]:
-        row = rows[position]
+        row, data = rows[position], rows[position + 1 :]
+        if data and all(len(other.fields) == row.width + 1 for other in data):  # R heads all but its row names
+            row = row._replace(fields=["", *row.fields])
         if ends := _named_columns(row, is_first=position == full[0]):
-            if position + 1 == len(rows):
+            if not data:
                 raise at_line(row.line, "the file holds a header and no labels")
             return Layout(position + 1, row.fields, len(row.fields), ends, None)
     first = rows[full[0]]
     if len(first.fields) > 2:
         raise at_line(
             first.line,
-            f"cannot tell which of the {len(first.fields)} fields of this row to read: {_SHAPE}, "
+            f"cannot tell which fields of this row to read: {_SHAPE}, "
             "or else a header that names two columns node and community",
         )
-    return Layout(full[0], [], 2, (0, 1), None)
+    # pandas heads unnamed columns with 0,1. If that were a label, node 0 would not come again.
+    is_header = first.fields == ["0", "1"] and len(re.findall(rb"(?m)^0[,;\t ]", table.text)) > 1
+    return Layout(full[0] + is_header, [], 2, (0, 1), None)
 
 
 def _named_columns(row: Row, *, is_first: bool) -> tuple[int, int] | None:
     """The columns of the nodes and of the communities, if this row is a header that tells them."""
     keys = [column_key(name) for name in row.fields]
     nodes, communities = _columns_named(keys, _NODE), _columns_named(keys, _COMMUNITY)
-    if is_first and (len(keys) > 2 or nodes == [1] or communities == [0]):
-        # One name tells both, where only one other column has a name. pandas and R give none to their index.
-        others = [at for at, key in enumerate(keys) if key and at not in nodes + communities]
-        if len(others) == 1:
-            nodes, communities = nodes or others, communities or (others if nodes else [])
+    others = [at for at, key in enumerate(keys) if key and at not in communities and not _columns_named([key], _NODE)]
+    if not communities and others == _columns_named(keys, _PERHAPS_COMMUNITY):
+        communities, others = others, []
+    # One name tells both, where only one other column could be meant. A column with no name is an index, which
+    # could hold the nodes but not the communities.
+    if is_first and len(others) == 1 and (len(keys) > 2 or nodes == [1] or communities == [0]):
+        if nodes:
+            communities = communities or others
+        elif all(keys):
+            nodes = others
     if not nodes or not communities:
         return None
     for role, columns in (("nodes", nodes), ("communities", communities)):
@@ -97,10 +113,12 @@ def _columns_named(keys: list[str], patterns: Sequence[str]) -> list[int]:
     return next(filter(None, found), [])
 
 
-def _refuse_near_misses(labels: list[str], codes: NDArray[np.intp]) -> None:
+def _refuse_doubtful(labels: list[str], codes: NDArray[np.intp]) -> None:
     """Red and red would silently be two communities. Single letters, as in a to z and A to Z, are meant so."""
     spellings: dict[str, str] = {}
     for code, label in enumerate(labels):
+        if _SEVERAL.fullmatch(label):
+            raise RowError((codes == code).argmax(), f"{quoted(label)} looks like several communities; {_SHAPE}")
         key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
         if len(key) > 1 and (twin := spellings.setdefault(key, label)) != label:
             cause = f"{quoted(label)} and {quoted(twin)} look like one community: spell them alike, or further apart"
@@ -109,9 +127,9 @@ def _refuse_near_misses(labels: list[str], codes: NDArray[np.intp]) -> None:
 
 def _blanked(labels: list[str]) -> NDArray[np.object_]:
     """None for what stands for no label. Among words, NA could be North America. The first could be a header."""
-    are_numbers = all(NUMBER.fullmatch(label) or label.lower() in _BLANKS + ABSENT for label in labels[1:])
-    blanks = _BLANKS + ABSENT if are_numbers else _BLANKS
-    return np.array([None if label.lower() in blanks else label for label in labels], object)
+    are_numbers = all(NUMBER.fullmatch(x) or _BLANK.fullmatch(x) or x.lower() in ABSENT for x in labels[1:])
+    is_blank = [_BLANK.fullmatch(label) or (are_numbers and label.lower() in ABSENT) for label in labels]
+    return np.array([None if blank else label for label, blank in zip(labels, is_blank, strict=True)], object)
 
 
 def _communities(
@@ -121,7 +139,7 @@ def _communities(
     if names.dtype == object:
         names = pd.Series([name.strip() for name in names.tolist()], dtype=object)
         spelled = [plain_name(label) for label in distinct]
-        _refuse_near_misses(spelled, codes)
+        _refuse_doubtful(spelled, codes)
         codes = pd.factorize(_blanked(spelled))[0][codes]
     rows = rows_of(names, codes, nodes, source, may_have_header=may_have_header)
     return codes[rows]

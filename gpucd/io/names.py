@@ -52,6 +52,12 @@ def as_index(values: Any) -> "pd.Index[Any]":
 
 def _nodes_named(names: "pd.Index[Any]", nodes: Sequence[Hashable]) -> NDArray[np.intp]:
     """Each name's position among the nodes, or -1. What has no equal is matched by its text, as a file holds it."""
+    if (
+        isinstance(nodes, range)
+        and names.inferred_type == "string"
+        and max(map(abs, (nodes.start, nodes.stop))) < 2**53
+    ):
+        return as_index(nodes).get_indexer(as_index(pd.to_numeric(names.to_numpy(), errors="coerce")))
     owners = as_index(nodes).get_indexer(names)
     for spell in (str, lambda name: plain_name(unescaped(str(name)))):
         lost, is_free = np.flatnonzero(owners < 0), np.ones(len(nodes), bool)

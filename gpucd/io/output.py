@@ -23,6 +23,7 @@ _FORMULA = re.compile(
 )
 _NEEDS_QUOTES = re.compile(r'[",\r\n#%]')  # the last two could start a comment
 _NOT_CSV = (
+    ".tsv",
     ".gz",
     ".bz2",
     ".xz",

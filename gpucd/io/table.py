@@ -104,7 +104,7 @@ def _flatten_attributes(text: bytes) -> bytes:
 
 def _choose_separator(lines: list[str]) -> str:
     def count(separator: str) -> int:
-        between_fields = re.compile(rf"[^\s,;] *{separator}\s*[^\s,;]")
+        between_fields = re.compile(rf"[^\s,;] *{separator}+\s*[^\s,;]")
         return sum(bool(between_fields.search(line)) for line in lines)
 
     best = max("\t;,", key=count)  # a tie goes to the one that is rarest within names and numbers

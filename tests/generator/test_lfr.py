@@ -51,6 +51,7 @@ def test_the_defaults_work_at_every_size(n, mu):
         {"n": 1000, "average_degree": 2},
         {"n": 250, "average_degree": 5.5, "min_community": 20, "tau1": 3, "tau2": 1.5},
         {"n": 10_000, **USUAL},
+        {"n": 5000, "max_degree": 1000, "tau2": 2},  # sizes as drawn have no room for the hubs
     ],
 )
 def test_usual_and_tight_settings_work_for_every_seed(settings):

@@ -31,7 +31,10 @@ def labels(tmp_path):
         "cluster,id\n5,1\n5,2\n7,3\n5,4\n",
         "community,student\n5,1\n5,2\n7,3\n5,4\n",
         ",node,department\n0,1,5\n1,2,5\n2,3,7\n3,4,5\n",
-        '"","student","group"\n"1",4,5\n"2",3,7\n"3",2,5\n"4",1,5\n',
+        '"node" "group"\n"1" 4 5\n"2" 3 7\n"3" 2 5\n"4" 1 5\n',
+        ",community\n1,5\n2,5\n3,7\n4,5\n",
+        "Id,Label,leiden\n1,,5\n2,,5\n3,,7\n4,,5\n",
+        "id,name,label\n1,a,5\n2,b,5\n3,c,7\n4,d,5\n",
         "Id,Label,Degree,modularity_class\n1,a,3,5\n2,b,3,5\n3,c,1,7\n4,d,2,5\n",
         "id,target\n1,x\n2,x\n3,y\n4,x\n",
         "1.000000e+00 5.000000e+00\n2.000000e+00 5.000000e+00\n3.000000e+00 7.000000e+00\n4 5\n",
@@ -43,6 +46,10 @@ def labels(tmp_path):
 )
 def test_a_file_as_people_save_it(labels, content):
     assert labels(content) == [0, 0, 1, 0]
+
+
+def test_the_header_that_pandas_gives_to_unnamed_columns(labels):
+    assert labels("0,1\n0,5\n1,5\n2,7\n", range(3)) == labels("0,1\n1,1\n2,7\n", range(3)) == [0, 0, 1]
 
 
 def test_a_compressed_file(labels):
@@ -77,7 +84,12 @@ def test_what_gpucd_writes_is_read_back(labels, nodes):
         ("1 0\n2 0\n3 1\n4 1\n\n2 1\n", "line 6: the node 2 is given two communities"),
         ("1 0\n2 0 1\n3 1\n4 1\n", "line 2: this row has 3 fields"),
         ("0\n0\n1\n1\n", "line 1: this row has one field"),
-        ("1 2 3\n4\n", "line 1: cannot tell which of the 3 fields"),
+        ("1 2 3\n4\n", "line 1: cannot tell which fields"),
+        (",community,rank\n1,0,4\n2,0,3\n3,1,2\n4,0,1\n", "line 1: cannot tell which fields"),
+        ("Id,Label,club\n1,a,0\n2,b,0\n3,c,1\n4,d,0\n", "line 1: cannot tell which fields"),
+        ("id,name,group\na,1,0\n", "no label for the node 1.* read from the column 'id'"),
+        ("1,0\n2,#REF!\n3,#REF!\n4,1\n", "line 2: the node 2 has no community"),
+        ('1,0\n2,"[0, 1]"\n3,1\n4,1\n', "line 2: .* looks like several communities"),
         ("node,cluster,community\n1,0,0\n", "'cluster' and 'community' could each hold the communities"),
         ("node,community\n", "a header and no labels"),
         ("# nothing\n", "holds no labels"),
