@@ -1,8 +1,9 @@
-// Shared by all kernels. gpucd/cuda/source.py puts this file in front of the .cu files.
+// Shared by all kernels. gpucd/cuda/source.py puts the .cuh files in front of the .cu files.
 //
 // NVRTC has no standard headers. Matrices are row-major [members, n], and their offsets are 64-bit.
 // An empty array arrives as a null pointer.
 
+typedef unsigned char u8;
 typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef long long i64;
@@ -37,6 +38,19 @@ __device__ inline i64 pair_term(double pair_unit, i64 out_size, i64 in_size) {
 
 // CUDA adds 64-bit integers atomically only as unsigned ones, which gives the same bits.
 __device__ inline void atomic_add(i64* total, i64 term) { atomicAdd((u64*)total, (u64)term); }
+
+__device__ inline u64 larger(u64 one, u64 other) { return one > other ? one : other; }
+
+// Returns what was there before, or at some time before. Looking first spares a crowded place most atomics.
+template <class Word>
+__device__ inline Word raise_to(Word* place, Word value) {
+    const Word seen = *(volatile Word*)place;
+    return seen >= value ? seen : atomicMax(place, value);
+}
+
+// Each label's first node, in a row that starts as zeros. All offers for a label but one return true.
+__device__ inline bool offer_first(u32* firsts, u32 label, u32 node) { return raise_to(firsts + label, ~node); }
+__device__ inline u32 first_of(const u32* firsts, u32 label) { return ~firsts[label]; }
 
 // Every lane gets the sum over the warp.
 __device__ inline i64 warp_sum(i64 value) {

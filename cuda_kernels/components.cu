@@ -61,13 +61,15 @@ extern "C" __global__ void root_at_cycles(u32* parents, const u32* __restrict__ 
     }
 }
 
-extern "C" __global__ void join_internal_edges(const u32* __restrict__ labels, u32* parents,
-                                               const u32* __restrict__ tails, const u32* __restrict__ heads,
-                                               i64 n_edges, i64 members, i64 n) {
+// The root of a piece is its node of the highest rank, in whatever order the edges come.
+extern "C" __global__ void join_shared_edges(const u32* first, const u32* second, u32* parents,
+                                             const u32* __restrict__ tails, const u32* __restrict__ heads,
+                                             i64 n_edges, i64 members, i64 n) {
     for (i64 item = first_thread(); item < members * n_edges; item += all_threads()) {
         const i64 row = item / n_edges * n, edge = item % n_edges;
         const u32 tail = tails[edge], head = heads[edge];
-        if (labels[row + tail] == labels[row + head]) join(parents + row, tail, head);
+        if (first[row + tail] != first[row + head] || second[row + tail] != second[row + head]) continue;
+        join(parents + row, tail, head);
     }
 }
 

@@ -1,5 +1,9 @@
 // Copying and varying genes. A thread owns one cell: one node of one member.
 
+extern "C" __global__ void copy_all(u32* __restrict__ target, const u32* __restrict__ source, i64 members, i64 n) {
+    for (i64 cell = first_thread(); cell < members * n; cell += all_threads()) target[cell] = source[cell];
+}
+
 // rows is [members, 2]: the row of target and the row of source.
 extern "C" __global__ void copy_rows(u32* __restrict__ target, const u32* __restrict__ source,
                                      const i64* __restrict__ rows, i64 members, i64 n) {

@@ -57,7 +57,7 @@ def detect(
         initial: Labels to start from, in any form that `compare` takes, or one row for each run. No run ends
             below its start. The published methods refuse it.
         time_limit: Seconds after which the search stops with the best so far. "wolves" and "bees" use them all.
-        device: "auto" (a GPU if one works), "cpu", "cuda" or "cuda:N". Only the published methods run on a GPU.
+        device: "auto" (a GPU if one works), "cpu", "cuda" or "cuda:N".
         threads: The CPU threads to use. The default is one for each core.
         memory_limit: The bytes that the search may take on its device. Runs that do not fit go in chunks.
         callback: Called with a `Progress` after each iteration. A true answer stops the search.
@@ -86,12 +86,12 @@ def detect(
     objective = modularity_objective(checked)
     with (
         Workers(arguments.as_threads(threads), budget) as workers,
-        _open_problem(device, workers, settings.multilevel, objective) as problem,
+        _open_problem(device, workers, objective) as problem,
     ):
         plan = make_plan(problem, settings, runs, seconds, memory_limit)
         if fit is None:
             # The published methods give the same labels on every device, and so their pilot must.
-            opener = partial(_open_problem, problem.backend.device if settings.multilevel else "cpu", workers, True)
+            opener = partial(_open_problem, problem.backend.device if settings.multilevel else "cpu", workers)
             fit = fit_resolution(objective, opener, _PILOT_SHARE * seconds, memory_limit)
             plan = make_plan(problem, settings, runs, max(seconds - budget.seconds, 0), memory_limit)
         seeds = first_seed + np.arange(runs, dtype=np.uint64)
@@ -185,8 +185,8 @@ def lfr(
 
 
 @contextmanager
-def _open_problem(device: str, workers: Workers, multilevel: bool, objective: Objective) -> Iterator[Problem]:
-    with open_backend(device, objective, workers, multilevel) as backend:
+def _open_problem(device: str, workers: Workers, objective: Objective) -> Iterator[Problem]:
+    with open_backend(device, objective, workers) as backend:
         yield Problem(objective, backend, workers)
 
 

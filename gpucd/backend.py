@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gpucd.jit import helper
 from gpucd.objective import Objective
 from gpucd.rng import Keys
 
@@ -25,8 +26,19 @@ Rows = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 MOST_CHANGES = 2  # the genes that one neighbour can change
-COLDEST = 0.2  # see Schedule
+_COLDEST = 0.2  # see Schedule
 VISIT = 8  # work is counted in arcs read, and coming to a node costs as much as this many
+
+NOISE_BITS = 10
+# The best of gain + temperature * Gumbel noise is a draw from the Boltzmann distribution. Single precision hides
+# the last bits, in which machines' logarithms differ.
+GUMBEL = -np.log(-np.log((np.arange(2**NOISE_BITS) + 0.5) / 2**NOISE_BITS)).astype(np.float32).astype(np.float64)
+
+
+@helper
+def heat_at(heat: float, cycle: Any, last: Any) -> Any:
+    """Of a cycle before the last."""
+    return heat * (1 - (1 - _COLDEST) * cycle / last)
 
 
 def work_per_pass(objective: Objective) -> int:
@@ -76,7 +88,7 @@ class Schedule(NamedTuple):
 
     With heat, each level gets one sweep on the way up, in which a node draws its community from the Boltzmann
     distribution of the gains, at a temperature of heat * the weight of its arcs. The heat falls evenly from
-    cycle to cycle, towards COLDEST times what it was, and the last cycle is plain.
+    cycle to cycle, towards a fifth of what it was, and the last cycle is plain.
     """
 
     cycles: NDArray[np.int64]  # [members]
@@ -106,12 +118,19 @@ class Backend(Protocol):
     """The operations on one device, for one objective. Any of them may raise `OutOfTime`."""
 
     device: str  # "cpu" or "cuda:0"
+    threads: int  # the CPU threads that it is worth, when a time limit sizes a search
 
     def usable_bytes(self, free_on_host: int, one_run: int) -> int:
         """The memory that a search may take by default, given what a single run needs."""
 
     def footprint(self, runs: int, members: int, rows: int) -> int:
         """The bytes for `runs` runs that each keep `rows` rows and search with `members` members."""
+
+    def multilevel_footprint(self, runs: int, members: int, rows: int) -> int:
+        """As `footprint`, for a search with `improve`, `overlay` and `merge`."""
+
+    def grant(self, runs: int, spare_bytes: int) -> None:
+        """Say how many runs go side by side, and what their search may take beyond its footprint."""
 
     def upload(self, array: NDArray[Any]) -> OnDevice: ...
 
@@ -148,13 +167,6 @@ class Backend(Protocol):
 
         A tie keeps the node's own label, or else goes to the first neighbour.
         """
-
-
-class MultilevelBackend(Backend, Protocol):
-    """The further operations of the multilevel methods."""
-
-    def multilevel_footprint(self, runs: int, members: int, rows: int) -> int:
-        """As `footprint`, for a search with these operations."""
 
     def improve(
         self, labels: Matrix, keys: Keys, factors: Floats, schedule: Schedule, genes: Genes | None, improved: Improved

@@ -14,9 +14,9 @@ from gpucd.workers import Workers
 
 
 @contextmanager
-def open_backend(device: str, objective: Objective, workers: Workers, multilevel: bool = False) -> Iterator[Backend]:
+def open_backend(device: str, objective: Objective, workers: Workers) -> Iterator[Backend]:
     with workers.budget.paused():  # opening a GPU compiles its kernels
-        chosen = _choose_gpu(device, multilevel)
+        chosen = _choose_gpu(device)
     if chosen is None:
         yield CpuBackend(objective, workers)
     else:
@@ -24,14 +24,12 @@ def open_backend(device: str, objective: Objective, workers: Workers, multilevel
             yield CudaBackend(objective, chosen, workers.budget)
 
 
-def _choose_gpu(device: str, multilevel: bool) -> gpu.Gpu | None:
+def _choose_gpu(device: str) -> gpu.Gpu | None:
     named = re.fullmatch(r"auto|cpu|cuda(?::([0-9]+))?", device) if isinstance(device, str) else None
     if not named:
         raise SettingsError(f"device must be 'auto', 'cpu', 'cuda' or a GPU such as 'cuda:1', not {device!r}")
-    if device == "cpu" or (device == "auto" and (multilevel or not gpu.is_present())):
+    if device == "cpu" or (device == "auto" and not gpu.is_present()):
         return None
-    if multilevel:
-        raise DeviceError("wolves, bees and leiden run on the CPU only; on a GPU, use the method bsodcs or gwo-lp")
     try:
         return gpu.open_gpu(int(named[1])) if named[1] else gpu.open_first()
     except DeviceError as error:

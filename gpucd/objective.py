@@ -18,6 +18,7 @@ from gpucd.graph import Graph
 from gpucd.jit import helper
 
 _TOTAL_BITS = 61  # fixed-point totals stay below 2^61, which leaves room for rounding and for differences
+_LARGEST_FACTOR = 1e100  # it parts all nodes, as a larger one would, and its gains do not overflow
 
 
 class Edges(NamedTuple):
@@ -82,6 +83,16 @@ def pair_term(scale: Scale, out_size: Any, in_size: Any) -> Any:
 def quality(scale: Scale, internal: Any, pairs: Any, factor: Any) -> Any:
     """Combine the weight of the internal edges and the sum of the communities' pair terms."""
     return (internal + scale.loop_weight) / scale.total_weight - factor * (pairs / scale.total_pairs)
+
+
+@helper
+def pull_of(scale: Scale, factor: Any) -> Any:
+    """What turns out-size * in-size into units of weight.
+
+    Joining a community gains the weight towards it, less pull * (the node's out-size * its in-size + the node's
+    in-size * its out-size).
+    """
+    return np.minimum(factor, _LARGEST_FACTOR) * scale.total_weight * scale.pair_unit / scale.total_pairs
 
 
 def row_sums(offsets: NDArray[np.uint32], weights: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -3,11 +3,10 @@
 import bisect
 import math
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import psutil
 
-from gpucd.backend import MultilevelBackend
 from gpucd.errors import MemoryLimitError
 from gpucd.methods.protocol import Method, Problem, Size
 
@@ -24,7 +23,7 @@ class Plan(NamedTuple):
 def bytes_needed(problem: Problem, method: Method, size: Size, runs: int) -> int:
     """The memory for searching `runs` runs side by side."""
     if method.multilevel:
-        search = cast(MultilevelBackend, problem.backend).multilevel_footprint(runs, *size)
+        search = problem.backend.multilevel_footprint(runs, *size)
     else:
         search = problem.backend.footprint(runs, *size) + _TABLE_BYTES_PER_ARC * len(problem.objective.arcs.neighbours)
     return problem.objective.nbytes + search + _BYTES_PER_MEMBER * runs * size.members
@@ -35,14 +34,16 @@ def make_plan(problem: Problem, method: Method, runs: int, time_limit: float, me
     results, available = runs * (4 * problem.objective.n_nodes + 64), psutil.virtual_memory().available
     if results > available:
         raise MemoryLimitError(f"the result of {runs:,} runs", results, available)
-    seconds = sized_for = time_limit * problem.workers.threads / runs
+    seconds = sized_for = time_limit * problem.backend.threads / runs
     while True:
         size = method.size(problem.objective, sized_for)
         needed = partial(bytes_needed, problem, method, size)
         limit = problem.backend.usable_bytes(available - results, needed(1)) if memory_limit is None else memory_limit
         most = bisect.bisect_right(range(1, runs + 1), limit, key=needed)
         if most:
-            return Plan(size.members, seconds, math.ceil(runs / math.ceil(runs / most)))  # chunks of even size
+            chunk = math.ceil(runs / math.ceil(runs / most))  # of even size
+            problem.backend.grant(chunk, limit - needed(chunk))
+            return Plan(size.members, seconds, chunk)
         if math.isinf(seconds) or size == method.size(problem.objective, 0):
             raise MemoryLimitError(f"one run of {method.name} on {problem.backend.device}", needed(1), limit)
         sized_for /= 2  # a population that the time limit asks for gives way to the memory limit

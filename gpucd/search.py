@@ -67,7 +67,7 @@ class Search:
             for first in range(0, self._runs, plan.chunk):
                 runs = slice(first, min(first + plan.chunk, self._runs))
                 given = None if initial is None else initial[runs]
-                awaited = 0 if first else self._problem.workers.threads
+                awaited = 0 if first else self._problem.backend.threads
                 batch = Batch(self._problem, seeds[runs], factors[runs], plan.members, plan.seconds, awaited, given)
                 self._search(batch, runs)
                 if self._stop_reason == "callback":

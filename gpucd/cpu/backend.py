@@ -1,4 +1,4 @@
-"""`gpucd.backend.MultilevelBackend` on the CPU: each operation's kernel, scratch space and amount of work."""
+"""`gpucd.backend.Backend` on the CPU: each operation's kernel, scratch space and amount of work."""
 
 from typing import Any
 
@@ -21,6 +21,7 @@ class CpuBackend:
     def __init__(self, objective: Objective, workers: Workers) -> None:
         self._objective = objective
         self._workers = workers
+        self.threads = workers.threads
         self._improve = improve.Improver(objective, workers)
 
     def usable_bytes(self, free_on_host: int, one_run: int) -> int:
@@ -33,6 +34,9 @@ class CpuBackend:
     def multilevel_footprint(self, runs: int, members: int, rows: int) -> int:
         scratch = improve.scratch_bytes(self._objective) + merge.scratch_bytes(self._objective)
         return self.footprint(runs, members, rows) + min(self._workers.threads, runs * members) * scratch
+
+    def grant(self, runs: int, spare_bytes: int) -> None:
+        """More memory would not make it faster."""
 
     def upload(self, array: NDArray[Any]) -> NDArray[Any]:
         return array

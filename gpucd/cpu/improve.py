@@ -7,18 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd import jit, rng
-from gpucd.backend import COLDEST, Floats, Genes, Improved, Schedule, work_per_pass
+from gpucd.backend import Floats, Genes, Improved, Schedule, heat_at, work_per_pass
 from gpucd.cpu.components import Population
 from gpucd.cpu.contract import Stack, arc_capacity, finest_level, level_at, make_stack, push_level
 from gpucd.cpu.level import ZERO, Index, Level, Space, arcs_of, make_space, shuffle, sum_sizes
 from gpucd.cpu.moves import move_nodes, refine
 from gpucd.labelling import Row
-from gpucd.objective import Objective, Scale, pair_term, quality, weight_at
+from gpucd.objective import Objective, Scale, pair_term, pull_of, quality, weight_at
 from gpucd.workers import Ticket, Workers, claim, stopped
 
 _COLD = 0.0
 _LARGE_COMMUNITY = 24  # nodes, on average
-_LARGEST_FACTOR = 1e100  # it parts all nodes, as a larger one would, and its gains do not overflow
 _STEPS_PER_CYCLE = 30  # for each unit of work in a pass
 
 
@@ -102,11 +101,11 @@ def _improve(
         if depth:
             _flip(base.labels, keys[member], genes.flips[member])
 
-        pull = min(factors[member], _LARGEST_FACTOR) * scale.total_weight * scale.pair_unit / scale.total_pairs
+        pull = pull_of(scale, factors[member])
         best_quality, best_cut = -np.inf, 0
         last = schedule.cycles[member] - 1
         for cycle in range(last + 1):
-            heat = schedule.heat * (1 - (1 - COLDEST) * cycle / last) if cycle < last else _COLD
+            heat = heat_at(schedule.heat, cycle, last) if cycle < last else _COLD
             settled = schedule.settled or cycle > 0
             cut = _cycle(ticket, finest, stack, space, depth, pull, heat, settled)
             reached = _quality(scale, cut, space.cells[: len(base.labels)], factors[member])

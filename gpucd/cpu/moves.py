@@ -1,15 +1,11 @@
-"""Local moves and Leiden's refinement, on one level.
-
-`pull` turns out-size * in-size into units of weight: joining a community gains the weight towards it, less
-pull * (the node's out-size * its in-size + the node's in-size * its out-size).
-"""
+"""Local moves and Leiden's refinement, on one level. For `pull`, see `gpucd.objective.pull_of`."""
 
 from typing import Any
 
 import numpy as np
 
 from gpucd import jit
-from gpucd.backend import VISIT
+from gpucd.backend import GUMBEL, NOISE_BITS, VISIT
 from gpucd.cpu.level import (
     ONE,
     ZERO,
@@ -29,11 +25,7 @@ from gpucd.objective import weight_at
 from gpucd.workers import Ticket, stopped
 
 _TOLERANCE = 1e-13  # a move must gain this share of the terms that it is worked out from, or ties might never end
-_NOISE_BITS = 10
-_NOISE_SHIFT = Index(64 - _NOISE_BITS)
-# The best of gain + temperature * Gumbel noise is a draw from the Boltzmann distribution. Single precision hides
-# the last bits, in which machines' logarithms differ.
-_GUMBEL = -np.log(-np.log((np.arange(2**_NOISE_BITS) + 0.5) / 2**_NOISE_BITS)).astype(np.float32).astype(np.float64)
+_NOISE_SHIFT = Index(64 - NOISE_BITS)
 
 
 @jit.routine
@@ -63,7 +55,7 @@ def move_nodes(ticket: Ticket, level: Level, space: Space, count: Any, pull: flo
         own_gain += _TOLERANCE * (2 * own_weight - own_gain)
         if heat:
             bits = next_bits(bits)
-            own_gain += heat * strength * _GUMBEL[bits >> _NOISE_SHIFT]
+            own_gain += heat * strength * GUMBEL[bits >> _NOISE_SHIFT]
             best, gain, bits = _draw_best(space, found, own, own_gain, out_pull, in_pull, heat * strength, bits)
         else:
             best, gain = _best(space, found, own, own_gain, out_pull, in_pull)
@@ -108,7 +100,7 @@ def _draw_best(
     """As `_best`, with noise on each gain. Also returns the generator's state."""
     for place in range(found):
         label, bits = space.seen[place], next_bits(bits)
-        gain = take_gain(space.cells, label, out_pull, in_pull) + temperature * _GUMBEL[bits >> _NOISE_SHIFT]
+        gain = take_gain(space.cells, label, out_pull, in_pull) + temperature * GUMBEL[bits >> _NOISE_SHIFT]
         if gain > best_gain:
             best, best_gain = label, gain
     return best, best_gain, bits

@@ -1,42 +1,62 @@
-"""`gpucd.backend.Backend` on a GPU: each operation's launches and scratch arrays."""
+"""`gpucd.backend.Backend` on a GPU: each operation's launches, and the slabs that bound their scratch space."""
 
-from collections.abc import Iterator
-from functools import cached_property
+import math
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucd.backend import Ballot, Floats, Hunt, Matrix, Neighbourhood, OnDevice, Rows, Spans
+from gpucd.backend import (
+    Ballot,
+    Floats,
+    Genes,
+    Hunt,
+    Improved,
+    Matrix,
+    Neighbourhood,
+    OnDevice,
+    Rows,
+    Schedule,
+    Spans,
+    work_per_pass,
+)
 from gpucd.budget import Budget
+from gpucd.cuda.context import Context
 from gpucd.cuda.gpu import Gpu
+from gpucd.cuda.improve import Improver
 from gpucd.cuda.launcher import BLOCK, WARP
-from gpucd.objective import Objective, quality
+from gpucd.cuda.merge import merged
+from gpucd.objective import Objective
 from gpucd.rng import Keys
 
-_SPAN = 1024  # the edges or nodes of one member that a warp sums before it adds to that member's total
-
-# A launch cannot be stopped, so long operations go in pieces. The slab of members that local search takes at
+# A launch cannot be stopped, so long operations go in pieces. The slab of members that an operation takes at
 # a time also bounds its scratch memory.
 _SLAB_CELLS = 2**27  # members x nodes
 _SLAB_EDGES = 2**32  # members x edges
+_MULTILEVEL_SLAB_WORK = 2**29  # members x the work of a pass
 _STEPS_PER_LAUNCH = 128
 _NODES_PER_LAUNCH = 2**18  # of label propagation
 
 _CLIMB_BYTES_PER_CELL = 28  # links, labels, the forest or the queue, and the communities' totals
 _PROPAGATE_BYTES_PER_CELL = 8 * BLOCK // WARP + 4  # a tally for each warp, and a flag
+# For one member in a slab. The size of its coarse graphs is not known in advance: these are usual ones.
+_MULTILEVEL_BYTES_PER_NODE, _MULTILEVEL_BYTES_PER_ARC, _MULTILEVEL_BYTES = 260, 22 + 12 * 3, 2048
 
 
 class CudaBackend:
     def __init__(self, objective: Objective, gpu: Gpu, budget: Budget) -> None:
         self.device = gpu.name
-        self._objective = objective
-        self._gpu = gpu
-        self._cupy = gpu.cupy
-        self._budget = budget
-        self._n = objective.n_nodes
-        self._n_edges = len(objective.edges.tails)
-        self._slab = max(min(_SLAB_CELLS // max(self._n, 1), _SLAB_EDGES // max(self._n_edges, 1)), 1)
+        self._context = context = Context(objective, gpu, budget)
+        self._improve = Improver(context)
+        self._gpu, self._cupy, self._n = gpu, gpu.cupy, context.n
+        self._slab = max(min(_SLAB_CELLS // max(context.n, 1), _SLAB_EDGES // max(context.n_edges, 1)), 1)
+        self._multilevel_slab = max(_MULTILEVEL_SLAB_WORK // work_per_pass(objective), 1)
+        self._member_bytes = (
+            _MULTILEVEL_BYTES_PER_NODE * context.n + _MULTILEVEL_BYTES_PER_ARC * 2 * context.n_edges + _MULTILEVEL_BYTES
+        )
+        self._scratch_bytes = math.inf
+        self.threads = min(max(gpu.multiprocessors // 2, 1), self._multilevel_slab)
 
     def usable_bytes(self, free_on_host: int, one_run: int) -> int:
         free = self._gpu.device.mem_info[0] + self._cupy.get_default_memory_pool().free_bytes()
@@ -46,51 +66,60 @@ class CudaBackend:
         climbing = _CLIMB_BYTES_PER_CELL * min(runs * members, self._slab)
         return self._n * (4 * runs * rows + max(climbing, _PROPAGATE_BYTES_PER_CELL * runs))
 
+    def multilevel_footprint(self, runs: int, members: int, rows: int) -> int:
+        """With slabs of one member for each run. What is granted beyond that makes them larger."""
+        scoring = 8 * self._context.sides * members
+        return self._n * runs * (4 * rows + scoring) + self._member_bytes * min(runs, self._multilevel_slab)
+
+    def grant(self, runs: int, spare_bytes: int) -> None:
+        self._scratch_bytes = self._member_bytes * min(runs, self._multilevel_slab) + spare_bytes
+
     def upload(self, array: NDArray[Any]) -> OnDevice:
-        return self._cupy.asarray(np.ascontiguousarray(array))
+        return self._context.upload(array)
 
     def download(self, array: OnDevice) -> NDArray[Any]:
         return np.asarray(array.get())
 
     def empty(self, members: int) -> Matrix:
-        return self._cupy.empty((members, self._n), np.uint32)
+        return self._context.empty(members)
 
     def copy_rows(self, target: Matrix, target_rows: Rows, source: Matrix, source_rows: Rows) -> None:
         if len(target_rows):
             rows = self.upload(np.column_stack((target_rows, source_rows)))
-            self._per_cell("copy_rows", len(target_rows), target=target, source=source, rows=rows)
+            self._context.per_cell("copy_rows", len(target_rows), target=target, source=source, rows=rows)
 
     def redraw(self, genes: Matrix, keys: Keys, spans: Spans) -> None:
         table = self.upload(np.column_stack(spans))
-        self._per_cell("redraw", len(genes), genes=genes, keys=self.upload(keys), spans=table)
+        self._context.per_cell("redraw", len(genes), genes=genes, keys=self.upload(keys), spans=table)
 
     def hunt(self, moved: Matrix, genes: Matrix, leaders: Rows, keys: Keys, rule: Hunt) -> None:
         packs = {"leaders": self.upload(leaders), "wolves": len(genes) // len(leaders), **rule._asdict()}
-        self._per_cell("hunt", len(genes), moved=moved, genes=genes, keys=self.upload(keys), **packs)
+        self._context.per_cell("hunt", len(genes), moved=moved, genes=genes, keys=self.upload(keys), **packs)
 
     def express(self, genes: Matrix) -> Matrix:
         links = self.empty(len(genes))
-        self._per_cell("express", len(genes), genes=genes, links=links)
+        self._context.per_cell("express", len(genes), genes=genes, links=links)
         return links
 
     def components(self, links: Matrix) -> Matrix:
         """A community's label is a node on its cycle of links, as `climb` needs."""
-        members = len(links)
-        parents, labels = self._forest(members), self.empty(members)
-        self._per_cell("join_links", members, links=links, parents=parents, closes_cycle=labels)
-        self._per_cell("root_at_cycles", members, parents=parents, closes_cycle=labels)
-        self._per_cell("read_roots", members, parents=parents, labels=labels)
+        members, context = len(links), self._context
+        parents, labels = context.forest(members), self.empty(members)
+        context.per_cell("join_links", members, links=links, parents=parents, closes_cycle=labels)
+        context.per_cell("root_at_cycles", members, parents=parents, closes_cycle=labels)
+        context.per_cell("read_roots", members, parents=parents, labels=labels)
         return labels
 
     def split(self, labels: Matrix) -> Matrix:
-        members = len(labels)
-        parents, pieces = self._forest(members), self.empty(members)
-        self._launch("join_internal_edges", members * self._n_edges, members, labels=labels, parents=parents)
-        self._per_cell("read_roots", members, parents=parents, labels=pieces)
-        return pieces
+        return self.overlay(labels, labels)
+
+    def overlay(self, first: Matrix, second: Matrix) -> Matrix:
+        parents = self._context.forest(len(first))
+        self._context.per_edge("join_shared_edges", len(first), first=first, second=second, parents=parents)
+        return self._context.roots(parents)
 
     def score(self, labels: Matrix, factors: Floats) -> Floats:
-        return self._qualities(self._sum(labels)["sums"], factors)
+        return self._context.score(labels, factors)
 
     def climb(self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int) -> Floats:
         slabs = (slice(first, first + self._slab) for first in range(0, len(genes), self._slab))
@@ -99,6 +128,7 @@ class CudaBackend:
     def propagate(self, labels: Matrix, ballot: Ballot) -> None:
         members, zeros = len(labels), self._cupy.zeros
         state = {
+            "members": members,
             "tallies": zeros((members, BLOCK // WARP, self._n), np.int64),
             "settled": zeros((members, self._n), np.uint32),
             "sets": len(ballot.set_offsets) - 1,
@@ -108,20 +138,63 @@ class CudaBackend:
             changed = zeros(1, np.uint32)
             for first, last in self._pieces(self._n, _NODES_PER_LAUNCH):
                 places = {"first_place": first, "last_place": last}
-                self._launch("propagate", members * BLOCK, members, labels=labels, changed=changed, **places, **state)
+                self._context.launch("propagate", members * BLOCK, labels=labels, changed=changed, **places, **state)
             if not self.download(changed)[0]:
                 return
+
+    def improve(
+        self, labels: Matrix, keys: Keys, factors: Floats, schedule: Schedule, genes: Genes | None, improved: Improved
+    ) -> None:
+        def make(rows: slice) -> Matrix:
+            own_schedule = schedule._replace(cycles=schedule.cycles[rows])
+            own_genes = None if genes is None else Genes(genes.groups[rows], genes.flips[rows])
+            ceiling = self._cupy.get_default_memory_pool().used_bytes() + self._scratch_bytes
+            ceiling = ceiling if rows.stop - rows.start > 1 else math.inf  # a lone member has no smaller slab to go to
+            made, improved.work[rows] = self._improve(
+                labels[rows], keys[rows], factors[rows], own_schedule, own_genes, ceiling
+            )
+            return made
+
+        self._replace_in_slabs(labels, make, factors, improved.qualities)
+
+    def merge(self, labels: Matrix, others: Matrix, factors: Floats) -> Floats:
+        qualities = np.empty(len(labels))
+        self._replace_in_slabs(
+            labels, lambda rows: merged(self._context, labels[rows], others[rows], factors[rows]), factors, qualities
+        )
+        return qualities
+
+    def _replace_in_slabs(
+        self, labels: Matrix, make: Callable[[slice], Matrix], factors: Floats, qualities: Floats
+    ) -> None:
+        """Replace and score the rows. A slab that runs out of memory has changed none, and is done again in halves."""
+        first = 0
+        while first < len(labels):
+            fitting = max(int(min(self._multilevel_slab, self._scratch_bytes / self._member_bytes)), 1)
+            left = len(labels) - first
+            rows = slice(first, first + math.ceil(left / math.ceil(left / fitting)))  # slabs of even size
+            try:
+                made = make(rows)
+                values = self.score(made, factors[rows])
+            except MemoryError:
+                if rows.stop == first + 1:
+                    raise
+                self._multilevel_slab = (rows.stop - first) // 2
+                continue
+            self._context.copy(labels[rows], made)
+            qualities[rows], first, made = values, rows.stop, None
 
     def _climb(self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int) -> Floats:
         members, links = len(genes), self.express(genes)
         labels = self.components(links)
-        state = self._sum(labels)
+        totals = self._context.totals(labels)
+        state = {"members": members, "totals": totals, "sums": self._context.sums(labels, totals)}
         if steps:
             state |= {"genes": genes, "links": links, "labels": labels, "queues": self.empty(members)}
             state |= {"keys": self.upload(keys), "factors": self.upload(factors), **neighbourhood._asdict()}
         for first, last in self._pieces(steps, _STEPS_PER_LAUNCH):
-            self._launch("climb", members * WARP, members, first_step=first, last_step=last, **state)
-        return self._qualities(state["sums"], factors)
+            self._context.launch("climb", members * WARP, first_step=first, last_step=last, **state)
+        return self._context.qualities(state["sums"], factors)
 
     def _pieces(self, count: int, size: int) -> Iterator[tuple[int, int]]:
         """Ranges that cover `count`, with a wait between them, after which Ctrl-C or the deadline is seen."""
@@ -129,41 +202,3 @@ class CudaBackend:
             if first:
                 self._gpu.device.synchronize()
             yield first, min(first + size, count)
-
-    def _sum(self, labels: Matrix) -> dict[str, Any]:
-        """Each member's internal weight and pair terms as `sums`, and its communities' sizes as `totals`."""
-        members, sides = len(labels), len(self._objective.sizes)
-        sums, totals = (
-            self._cupy.zeros((members, 2), np.int64),
-            self._cupy.zeros((members, sides, self._n), np.int64),
-        )
-        over_edges, over_nodes = (members * WARP * -(-count // _SPAN) for count in (self._n_edges, self._n))
-        self._launch("sum_internal_weights", over_edges, members, labels=labels, sums=sums)
-        self._launch("sum_sizes", sides * over_nodes, members, labels=labels, totals=totals)
-        self._launch("sum_pairs", over_nodes, members, totals=totals, sums=sums)
-        return {"sums": sums, "totals": totals}
-
-    def _qualities(self, sums: OnDevice, factors: Floats) -> Floats:
-        internal, pairs = self.download(sums).T
-        return np.asarray(quality(self._objective.scale, internal, pairs, factors))
-
-    def _forest(self, members: int) -> Matrix:
-        parents = self.empty(members)
-        self._per_cell("plant_forest", members, parents=parents)
-        return parents
-
-    def _per_cell(self, kernel: str, members: int, **arguments: object) -> None:
-        self._launch(kernel, members * self._n, members, **arguments)
-
-    def _launch(self, kernel: str, threads: int, members: int, **arguments: object) -> None:
-        self._budget.check()
-        self._gpu.launcher.launch(kernel, threads, self._graph, members=members, **arguments)
-
-    @cached_property
-    def _graph(self) -> dict[str, object]:
-        """The objective, by the names that kernels use. It is uploaded only once the job is known to fit."""
-        edges, arcs, sizes, scale = self._objective
-        names = "tails", "heads", "edge_weights", "offsets", "neighbours", "arc_weights", "sizes"
-        on_host: tuple[Any, ...] = *edges, *arcs, sizes
-        arrays = dict(zip(names, map(self.upload, on_host), strict=True))
-        return {"n": self._n, "n_edges": self._n_edges, "sides": len(sizes), "span": _SPAN, **scale._asdict(), **arrays}

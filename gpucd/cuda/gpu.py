@@ -24,6 +24,7 @@ class Gpu(NamedTuple):
     cupy: Any
     device: Any  # cupy.cuda.Device
     launcher: Launcher
+    multiprocessors: int
 
 
 def is_present() -> bool:
@@ -82,7 +83,7 @@ def _open(index: int, _process: int) -> Gpu:
         if parents.get().tolist() != [[0, 1]]:
             raise RuntimeError("a test kernel gave a wrong answer")
         description = f"{card['name'].decode()} with {card['totalGlobalMem'] / 2**30:.0f} GiB"
-    return Gpu(name, description, cupy, device, launcher)
+    return Gpu(name, description, cupy, device, launcher, card["multiProcessorCount"])
 
 
 @contextmanager

@@ -2,12 +2,11 @@
 
 import math
 from contextlib import AbstractContextManager, nullcontext
-from typing import cast
 
 import numpy as np
 
 from gpucd import rng
-from gpucd.backend import Floats, Genes, Improved, Matrix, MultilevelBackend, Rows, Schedule
+from gpucd.backend import Floats, Genes, Improved, Matrix, Rows, Schedule
 from gpucd.budget import OutOfTime
 from gpucd.methods.best import BestSoFar
 from gpucd.methods.protocol import Batch
@@ -23,10 +22,8 @@ class MultilevelState(BestSoFar):
 
     ROWS = 2  # the best labels, and their pieces on the way out
 
-    backend: MultilevelBackend
-
     def __init__(self, batch: Batch) -> None:
-        backend, objective = cast(MultilevelBackend, batch.problem.backend), batch.problem.objective
+        backend, objective = batch.problem.backend, batch.problem.objective
         self.backend = backend
         self._alone = backend.upload(np.arange(objective.n_nodes, dtype=np.uint32)[None])
         if batch.initial is None:

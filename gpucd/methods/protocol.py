@@ -88,7 +88,7 @@ class Method(Protocol):
     """A method's frozen settings."""
 
     name: ClassVar[str]
-    multilevel: ClassVar[bool]  # whether it needs a `MultilevelBackend`, and can start from given labels
+    multilevel: ClassVar[bool]  # whether it searches by `improve`, and can start from given labels
 
     def size(self, objective: Objective, seconds: float) -> Size:
         """For a run that has these seconds of one thread."""

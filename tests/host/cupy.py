@@ -19,11 +19,21 @@ import numpy as np
 
 # What tests may set and read.
 machine = SimpleNamespace(gpus=1, free_bytes=2**33, shuffle=0, counts=Counter(), live_bytes=0, peak_bytes=0)
+machine.refuses = lambda nbytes: False  # whether an allocation fails
 _current = [0]
 
 
+class OutOfMemoryError(MemoryError):
+    pass
+
+
 class _Memory:
+    nbytes = 0
+
     def __init__(self, nbytes):
+        machine.counts["allocations"] += 1
+        if machine.refuses(nbytes):
+            raise OutOfMemoryError
         self.nbytes, self.device = nbytes, _current[-1]
         machine.live_bytes += nbytes
         machine.peak_bytes = max(machine.peak_bytes, machine.live_bytes)
@@ -36,6 +46,7 @@ class ndarray:  # noqa: N801
     def __init__(self, values, memory=None):
         self._values, self._memory = values, memory or _Memory(values.nbytes)
         self.shape, self.dtype, self.size, self.flags = values.shape, values.dtype, values.size, values.flags
+        self.data = SimpleNamespace(ptr=values.__array_interface__["data"][0])
 
     def __len__(self):
         return len(self._values)
@@ -47,6 +58,9 @@ class ndarray:  # noqa: N801
 
     def __array__(self, *_, **__):
         raise TypeError("a device array does not turn into a NumPy array by itself")
+
+    def reshape(self, shape):
+        return ndarray(self._values.reshape(shape), self._memory)
 
     def get(self):
         machine.counts["waits"] += 1
@@ -69,6 +83,13 @@ def asarray(values):
     return ndarray(values.copy(order="K"))
 
 
+def cumsum(array):
+    if array.dtype != np.int64 or len(array.shape) != 1:
+        raise TypeError("only exact sums of one row are offered")
+    machine.counts["launches"] += 1
+    return ndarray(np.cumsum(array._values))
+
+
 @cache
 def _library(code, flags):
     exports = "".join(f"EXPORT({name})\n" for name in re.findall(r"__global__ void (\w+)", code))
@@ -76,7 +97,8 @@ def _library(code, flags):
     with tempfile.TemporaryDirectory() as folder:
         # The loader knows a library by its path, so different code must not share one.
         path = Path(folder) / f"{hashlib.sha256((text + flags).encode()).hexdigest()}.so"
-        command = f"g++ -std=c++17 -O1 -ffp-contract=off -fno-strict-aliasing -shared -fPIC -Wl,-Bsymbolic {flags}"
+        command = f"g++ -std=c++17 -O1 -ffp-contract=off -fno-strict-aliasing -shared -fPIC -Wl,-Bsymbolic"
+        command += f" -U_FORTIFY_SOURCE -fcf-protection=none {flags}"  # both would object to the fibers' jumps
         environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
         subprocess.run([*command.split(), "-xc++", "-", "-o", path], input=text.encode(), env=environment, check=True)
         return ctypes.CDLL(str(path))
@@ -86,8 +108,8 @@ def _as_bytes(argument):
     if isinstance(argument, ndarray):
         if argument._memory.device != _current[-1]:
             raise ValueError("the array is on another device")
-        return np.uint64(argument._values.ctypes.data).tobytes()
-    if not isinstance(argument, np.generic):
+        return np.uint64(argument.data.ptr).tobytes()
+    if not isinstance(argument, np.generic | np.ndarray) or argument.size != 1:  # one element goes by value
         raise TypeError(f"a kernel cannot take {type(argument)}")
     return argument.tobytes()
 
@@ -132,7 +154,7 @@ class _Device:
 
 
 def get_default_memory_pool():
-    return SimpleNamespace(free_bytes=lambda: 0)
+    return SimpleNamespace(free_bytes=lambda: 0, used_bytes=lambda: machine.live_bytes)
 
 
 cuda = SimpleNamespace(
