@@ -11,10 +11,13 @@ from gpucd.cuda.gpu import open_first
 
 REPORT = Path("gpu-report.md")
 PYTEST = [sys.executable, "-m", "pytest", "-q", "--gpu"]
-CONTRACT = [*PYTEST, "tests/test_backend.py", "-k", "cuda"]
+BENCH = [sys.executable, "-m", "bench"]
+CONTRACT = [*PYTEST, "tests/test_backend.py", "tests/test_multilevel_backend.py", "-k", "cuda and not lengthy"]
 STEPS = {
     "Tests": PYTEST,
-    "Benchmarks": [sys.executable, "-m", "bench", "gpu"],
+    "Speed of the multilevel methods": [*BENCH, "gpu_multilevel"],
+    "Quality of the multilevel methods": [*BENCH, "parallel"],
+    "Speed of the published methods": [*BENCH, "gpu"],
     **{
         f"compute-sanitizer, {tool}": ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1", *CONTRACT]
         for tool in ("memcheck", "racecheck", "synccheck", "initcheck")
@@ -27,7 +30,7 @@ def run(title: str, command: list[str]) -> tuple[bool, str]:
     if not shutil.which(command[0]):
         return False, f"## {title}: not run\n\n{command[0]} is not on the PATH.\n"
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    tail = "\n".join(done.stdout.splitlines()[-40:])
+    tail = "\n".join(done.stdout.splitlines()[-60:])
     return done.returncode == 0, f"## {title}: {'FAILED' if done.returncode else 'passed'}\n\n```\n{tail}\n```\n"
 
 

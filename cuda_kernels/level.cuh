@@ -6,7 +6,7 @@
 constexpr u32 SHORT = 16;  // arcs, which one thread takes; a longer row is cut into tiles
 constexpr u32 TILE = 256;  // arcs, which one warp takes; a node with several tiles is a hub
 constexpr u32 NONE = 0xFFFFFFFFu;
-constexpr int STRIPES = 32;
+constexpr int STRIPES = WARP;
 
 struct Level {
     i64 members;

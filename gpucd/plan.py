@@ -18,6 +18,7 @@ class Plan(NamedTuple):
     members: int  # of each run
     seconds: float  # of one thread, for each run
     chunk: int  # the runs that are searched side by side
+    spare_bytes: int  # that they may take beyond what they need
 
 
 def bytes_needed(problem: Problem, method: Method, size: Size, runs: int) -> int:
@@ -42,8 +43,7 @@ def make_plan(problem: Problem, method: Method, runs: int, time_limit: float, me
         most = bisect.bisect_right(range(1, runs + 1), limit, key=needed)
         if most:
             chunk = math.ceil(runs / math.ceil(runs / most))  # of even size
-            problem.backend.grant(chunk, limit - needed(chunk))
-            return Plan(size.members, seconds, chunk)
+            return Plan(size.members, seconds, chunk, limit - needed(chunk))
         if math.isinf(seconds) or size == method.size(problem.objective, 0):
             raise MemoryLimitError(f"one run of {method.name} on {problem.backend.device}", needed(1), limit)
         sized_for /= 2  # a population that the time limit asks for gives way to the memory limit

@@ -63,15 +63,22 @@ class Search:
     def run(
         self, plan: Plan, seeds: NDArray[np.uint64], factors: Floats, initial: NDArray[np.uint32] | None
     ) -> Outcome:
+        first, chunk, backend = 0, plan.chunk, self._problem.backend
         try:
-            for first in range(0, self._runs, plan.chunk):
-                runs = slice(first, min(first + plan.chunk, self._runs))
+            while first < self._runs and self._stop_reason != "callback":
+                runs = slice(first, min(first + chunk, self._runs))
                 given = None if initial is None else initial[runs]
-                awaited = 0 if first else self._problem.backend.threads
+                awaited = 0 if first else backend.threads
                 batch = Batch(self._problem, seeds[runs], factors[runs], plan.members, plan.seconds, awaited, given)
-                self._search(batch, runs)
-                if self._stop_reason == "callback":
-                    break
+                backend.grant(batch.runs, plan.spare_bytes)
+                stop_reason = self._stop_reason
+                try:
+                    self._search(batch, runs)
+                    first = runs.stop
+                except MemoryError:  # the runs start again, fewer at a time, and end with the same labels
+                    if batch.runs == 1:
+                        raise
+                    chunk, self._stop_reason, self._evaluations[runs] = batch.runs // 2, stop_reason, 0
         except KeyboardInterrupt:
             if not self._histories:
                 raise

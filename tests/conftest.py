@@ -17,7 +17,7 @@ from gpucd.methods.protocol import Problem
 from gpucd.objective import modularity_objective
 from gpucd.workers import Workers
 from tests.host import cupy
-from tests.support import MULTILEVEL, SMALL
+from tests.support import BRIEF, MULTILEVEL, SMALL
 
 
 def pytest_addoption(parser):
@@ -45,7 +45,8 @@ def machine(monkeypatch):
     if not shutil.which("g++"):
         pytest.skip("running kernels on the host needs g++")
     monkeypatch.setitem(sys.modules, "cupy", cupy)
-    for name, value in {"gpus": 1, "free_bytes": 2**33, "shuffle": 0, "counts": Counter()}.items():
+    settings = {"gpus": 1, "free_bytes": 2**33, "shuffle": 0, "counts": Counter(), "refuses": lambda nbytes: False}
+    for name, value in settings.items():
         monkeypatch.setattr(cupy.machine, name, value)
     gpu._open.cache_clear()
     yield cupy.machine
@@ -64,12 +65,11 @@ def cuda(request):
 
 
 @pytest.fixture(
-    params=[(method, device) for method in SMALL for device in ("cpu", "cuda")]
-    + [(method, "cpu") for method in MULTILEVEL],
+    params=[(method, "cpu") for method in SMALL + MULTILEVEL] + [(method, "cuda") for method in SMALL + BRIEF],
     ids=lambda pair: f"{pair[0].name}-{pair[1]}",
 )
 def method_and_device(request):
-    """Small settings of every method, with every device that it runs on."""
+    """Small settings of every method, on both devices."""
     method, device = request.param
     return method, request.getfixturevalue("cuda") if device == "cuda" else device
 

@@ -17,6 +17,8 @@ SMALL = [
     gpucd.GwoLp(wolves=6, iterations=4, local_steps=6),
 ]
 MULTILEVEL = [gpucd.Leiden(cycles=4), gpucd.Bees(bees=5, effort=0.05), gpucd.Wolves(wolves=5, effort=0.05)]
+# The same for the host's kernels: about two generations.
+BRIEF = [gpucd.Leiden(), gpucd.Bees(bees=3, effort=0.008), gpucd.Wolves(wolves=3, effort=0.008)]
 
 
 def triangles(weight=1):
@@ -35,6 +37,21 @@ def random_graph(seed, n=24, weights=None):
     graph.add_node(n - 1)
     for *_, attributes in graph.edges(data=True) if weights else ():
         attributes["weight"] = int(chance.integers(1, 9)) if weights == "integer" else chance.lognormal(0, 2)
+    return graph
+
+
+DEGREES = 1, 16, 17, 256, 257, 512, 513  # on both sides of the bounds between the CUDA kernels' ranges
+
+
+def graph_of_all_degrees(weights=None):
+    """The first nodes have `DEGREES`, in a small world."""
+    chance, first = np.random.default_rng(0), len(DEGREES)
+    graph = nx.empty_graph(first)
+    graph.add_edges_from((first + u, first + v) for u, v in nx.watts_strogatz_graph(520, 4, 0.05, seed=0).edges)
+    for hub, degree in enumerate(DEGREES):
+        graph.add_edges_from((hub, first + node) for node in chance.permutation(520)[:degree].tolist())
+    for *_, attributes in graph.edges(data=True) if weights else ():
+        attributes["weight"] = chance.lognormal()
     return graph
 
 

@@ -5,15 +5,23 @@ import sys
 import pytest
 
 import gpucd
-from bench import gpu, gpu_report
+from bench import gpu, gpu_multilevel, gpu_report, parallel
 from tests.host import cupy
-from tests.support import SMALL, triangles
+from tests.support import BRIEF, SMALL, triangles
 
 
 def test_the_gpu_benchmark_runs_and_checks_its_answers(cuda):
     timings = list(gpu.trials(gpucd.Graph(triangles()), SMALL, runs=1, n=50, members=2))
     assert len(timings) == 8
     assert all(on_gpu > 0 and on_cpu > 0 for _, on_gpu, on_cpu in timings)
+
+
+def test_the_multilevel_benchmarks_run_and_check_their_answers(cuda):
+    graph = gpucd.Graph(triangles())
+    assert len(list(gpu_multilevel.cycle_rows(50, 60, 70, members=2))) == 4
+    assert "0.357143 and 0.357143" in gpu_multilevel.many_runs("T", graph, 2, BRIEF[2])[1]
+    assert gpu_multilevel.to_the_record("T", graph, 0.357143, seconds=0.5)[1].startswith("0.357143 at 0.")
+    assert parallel.leiden_row(graph)[1:3] == ("0.35714", "0.35714")
 
 
 @pytest.mark.parametrize(

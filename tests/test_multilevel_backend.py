@@ -13,7 +13,7 @@ from gpucd.backend import Genes, Improved, Schedule
 from gpucd.budget import OutOfTime
 from gpucd.cpu import contract, improve
 from tests import plain
-from tests.support import canonical, random_bits, random_graph, random_labels
+from tests.support import DEGREES, canonical, graph_of_all_degrees, random_bits, random_graph, random_labels
 
 N = 40
 
@@ -22,9 +22,15 @@ every_objective = pytest.mark.parametrize(
 )
 
 
-@pytest.fixture
-def device():
-    return "cpu"
+on_the_cpu = pytest.mark.parametrize("device", ["cpu"])
+
+
+@pytest.fixture(params=["cpu", "cuda", "cuda-step-by-step"])
+def device(request, monkeypatch):
+    """On these small graphs a block takes a member through all steps, unless that is turned off."""
+    if request.param == "cuda-step-by-step":
+        monkeypatch.setattr("gpucd.cuda.improve._LARGE_LEVEL", 0)
+    return "cpu" if request.param == "cpu" else request.getfixturevalue("cuda")
 
 
 def cycles(members, count=1, heat=0.0):
@@ -32,9 +38,16 @@ def cycles(members, count=1, heat=0.0):
 
 
 def improved(backend, labels, keys, factors, schedule, genes=None):
-    figures = Improved.none_of(len(labels))
-    backend.improve(labels, keys, factors, schedule, genes, figures)
+    """The labels change in place, on the host."""
+    figures, on_device = Improved.none_of(len(labels)), backend.upload(labels)
+    genes = genes and genes._replace(groups=backend.upload(genes.groups))
+    backend.improve(on_device, keys, factors, schedule, genes, figures)
+    labels[:] = backend.download(on_device)
     return figures
+
+
+def scores(backend, labels, factors):
+    return backend.score(backend.upload(labels), factors)
 
 
 def alone(members, n=N):
@@ -61,7 +74,7 @@ def test_improve_reports_the_quality_of_its_labels(make_problem, weights, sides,
     qualities, work = improved(backend, labels, keys_for(6), factors, cycles(6, count, heat), genes)
     expected = [plain.Landscape(graph, sizes, f).quality(row.tolist()) for row, f in zip(labels, factors, strict=True)]
     assert qualities == pytest.approx(expected, rel=1e-12)
-    assert qualities.tolist() == backend.score(labels, factors).tolist()
+    assert qualities.tolist() == scores(backend, labels, factors).tolist()
     assert labels.max() < N
     assert work.min() > 0
 
@@ -71,7 +84,7 @@ def test_plain_cycles_climb_to_a_partition_that_no_move_or_union_improves(make_p
     graph, sizes = random_graph(4, N, weights), random_sizes(sides)
     backend, factors = make_problem(gpucd.Graph(graph), sizes).backend, np.array([0.3, 1, 3])
     labels = random_labels(1, 3, N, communities=4)
-    history = [backend.score(labels, factors)]
+    history = [scores(backend, labels, factors)]
     for seed in range(12):
         history.append(improved(backend, labels, random_bits(seed, 3, np.uint64), factors, cycles(3)).qualities)
     assert np.diff(history, axis=0).min() >= 0
@@ -82,13 +95,36 @@ def test_plain_cycles_climb_to_a_partition_that_no_move_or_union_improves(make_p
         assert max(land.quality(trial.tolist()) for trial in (*moves, *unions)) <= reached + 1e-12
 
 
-def test_a_member_does_not_depend_on_the_others(make_problem):
-    backend, together = make_problem(gpucd.Graph(random_graph(5, N))).backend, alone(4)
-    improved(backend, together, keys_for(4), np.ones(4), cycles(4, 2, 0.1))
-    last = alone(1)
-    improved(backend, last, keys_for(4)[3:], np.ones(1), cycles(1, 2, 0.1))
-    assert last[0].tolist() == together[3].tolist()
-    assert len(np.unique(canonical(together), axis=0)) > 1
+@pytest.mark.parametrize("heat", [0.0, 0.1])
+@pytest.mark.parametrize("with_genes", [False, True])
+def test_a_member_does_not_depend_on_the_others(make_problem, heat, with_genes):
+    backend, counts = make_problem(gpucd.Graph(random_graph(5, N))).backend, np.array([2, 1, 3, 2])
+    factors, groups = np.array([1, 1, 1, 3.0]), random_labels(2, 4, N, communities=35)
+
+    def improve_rows(rows):
+        labels = alone(4)[rows]
+        genes = Genes(groups[rows], rng.threshold([0.5] * len(labels))) if with_genes else None
+        figures = improved(backend, labels, keys_for(4)[rows], factors[rows], Schedule(counts[rows], heat), genes)
+        return list(zip(labels.tolist(), *figures, strict=True))
+
+    together = improve_rows(slice(4))
+    assert together == [improve_rows(slice(row, row + 1))[0] for row in range(4)]
+    assert len(np.unique(canonical([labels for labels, *_ in together]), axis=0)) > 1
+
+
+@pytest.mark.parametrize("weights", [None, "float"])
+def test_nodes_of_every_degree_end_in_their_best_communities(make_problem, weights):
+    graph = gpucd.Graph(graph_of_all_degrees(weights))
+    backend, labels = make_problem(graph).backend, alone(1, graph.n_nodes)
+    reached = improved(backend, labels, keys_for(1), np.ones(1), cycles(1, 6)).qualities[0]
+    for hub in range(len(DEGREES)):
+        trials = np.where(np.arange(graph.n_nodes) == hub, np.unique(labels)[:, None], labels)
+        assert reference.modularity(graph, trials).max() == pytest.approx(reached, abs=1e-12)
+
+
+def test_a_graph_on_which_all_moves_at_once_would_lose(make_problem):
+    backend = make_problem(gpucd.Graph(nx.complete_bipartite_graph(50, 50))).backend
+    assert improved(backend, alone(3, 100), keys_for(3), np.ones(3), cycles(3, 2)).qualities.min() >= -1e-15
 
 
 @pytest.mark.parametrize(("cliques_per_group", "communities"), [(1, 6), (2, 3), (6, 1)])
@@ -101,6 +137,7 @@ def test_genes_move_as_wholes(make_problem, cliques_per_group, communities, flip
     assert len(set(labels[0])) == communities
 
 
+@pytest.mark.lengthy
 def test_a_flip_dissolves_communities_by_chance(make_problem):
     """On a ring, communities of the best size stay as they are, unless they are flipped."""
     n, members = 18, 300
@@ -116,6 +153,7 @@ def test_a_flip_dissolves_communities_by_chance(make_problem):
     assert members == kept[0] > kept[1] > 2 * kept[2]
 
 
+@pytest.mark.lengthy
 def test_heat_escapes_local_optima(make_problem):
     backend = make_problem(gpucd.Graph(nx.gnm_random_graph(300, 1500, seed=0))).backend
     cold, annealed = (
@@ -133,6 +171,7 @@ def test_heat_escapes_local_optima(make_problem):
     ],
     ids=["arcs that hardly shrink", "rising weights", "hub"],
 )
+@pytest.mark.lengthy
 def test_awkward_hierarchies_in_the_room_of_a_large_graph(make_problem, monkeypatch, graph):
     monkeypatch.setattr(contract, "_ROOMY_ARCS", 0)
     graph = gpucd.Graph(graph)
@@ -145,6 +184,7 @@ def test_awkward_hierarchies_in_the_room_of_a_large_graph(make_problem, monkeypa
     assert first.min() >= 0
 
 
+@on_the_cpu
 @pytest.mark.parametrize("sides", [0, 2])
 def test_the_scratch_space_is_as_large_as_declared(make_problem, sides):
     objective = make_problem(gpucd.Graph(random_graph(0, 500)), random_sizes(sides, 500)).objective
@@ -155,6 +195,7 @@ def test_the_scratch_space_is_as_large_as_declared(make_problem, sides):
     assert 0.95 < sum(owners.values()) / improve.scratch_bytes(objective) <= 1
 
 
+@on_the_cpu
 def test_a_deadline_stops_the_cycles_and_leaves_finished_members_and_usable_scratch(make_problem, workers):
     backend, labels, figures = make_problem(gpucd.Graph(random_graph(5, N))).backend, alone(2), Improved.none_of(2)
     before = improved(backend, alone(2), keys_for(2), np.ones(2), cycles(2, 3, 0.1)).qualities
@@ -168,7 +209,8 @@ def test_a_deadline_stops_the_cycles_and_leaves_finished_members_and_usable_scra
 def test_overlay(make_problem):
     graph = random_graph(0, N)
     first, second = random_labels(0, 8, N, communities=2), random_labels(1, 8, N, communities=3)
-    pieces = make_problem(gpucd.Graph(graph)).backend.overlay(first, second)
+    backend = make_problem(gpucd.Graph(graph)).backend
+    pieces = backend.download(backend.overlay(backend.upload(first), backend.upload(second)))
     expected = [plain.Landscape(graph).split(list(zip(*pair, strict=True))) for pair in zip(first, second, strict=True)]
     assert canonical(pieces) == canonical(expected)
 
@@ -179,9 +221,10 @@ def test_merge_finds_the_best_of_all_mixtures(make_problem, weights, sides):
     backend, factors = make_problem(gpucd.Graph(graph), sizes).backend, np.linspace(0.5, 2, members)
     regions = np.random.default_rng(0).integers(5, size=(members, N))
     first, second = ((3 * regions + random_bits(seed, (members, N)) % 3).astype(np.uint32) for seed in (0, 1))
-    merged, others = first.copy(), second.copy()
+    merged, others = backend.upload(first.copy()), backend.upload(second.copy())
     qualities, winners = backend.merge(merged, others, factors), Counter()
-    assert others.tolist() == second.tolist()
+    merged = backend.download(merged)
+    assert backend.download(others).tolist() == second.tolist()
     for one, other, row, factor, reached in zip(first, second, merged, factors, qualities, strict=True):
         land = plain.Landscape(graph, sizes, factor)
         pairs = itertools.combinations(range(N), 2)

@@ -1,6 +1,7 @@
 """`gpucd.backend.Backend` on a GPU: each operation's launches, and the slabs that bound their scratch space."""
 
 import math
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -55,7 +56,8 @@ class CudaBackend:
         self._member_bytes = (
             _MULTILEVEL_BYTES_PER_NODE * context.n + _MULTILEVEL_BYTES_PER_ARC * 2 * context.n_edges + _MULTILEVEL_BYTES
         )
-        self._scratch_bytes = math.inf
+        self._scratch_bytes = sys.maxsize
+        self._fitting = self._multilevel_slab  # the members of a slab that the memory has room for
         self.threads = min(max(gpu.multiprocessors // 2, 1), self._multilevel_slab)
 
     def usable_bytes(self, free_on_host: int, one_run: int) -> int:
@@ -73,6 +75,7 @@ class CudaBackend:
 
     def grant(self, runs: int, spare_bytes: int) -> None:
         self._scratch_bytes = self._member_bytes * min(runs, self._multilevel_slab) + spare_bytes
+        self._fitting = min(self._scratch_bytes // self._member_bytes, self._multilevel_slab)
 
     def upload(self, array: NDArray[Any]) -> OnDevice:
         return self._context.upload(array)
@@ -168,21 +171,23 @@ class CudaBackend:
         self, labels: Matrix, make: Callable[[slice], Matrix], factors: Floats, qualities: Floats
     ) -> None:
         """Replace and score the rows. A slab that runs out of memory has changed none, and is done again in halves."""
-        first = 0
-        while first < len(labels):
-            fitting = max(int(min(self._multilevel_slab, self._scratch_bytes / self._member_bytes)), 1)
-            left = len(labels) - first
-            rows = slice(first, first + math.ceil(left / math.ceil(left / fitting)))  # slabs of even size
-            try:
-                made = make(rows)
-                values = self.score(made, factors[rows])
-            except MemoryError:
-                if rows.stop == first + 1:
-                    raise
-                self._multilevel_slab = (rows.stop - first) // 2
-                continue
+
+        def replace(rows: slice) -> None:
+            made = make(rows)
+            values = self.score(made, factors[rows])
             self._context.copy(labels[rows], made)
-            qualities[rows], first, made = values, rows.stop, None
+            qualities[rows] = values
+
+        first = 0
+        while left := len(labels) - first:
+            members = math.ceil(left / math.ceil(left / self._fitting))  # slabs of even size
+            try:
+                replace(slice(first, first + members))
+                first += members
+            except MemoryError:
+                if members == 1:
+                    raise
+                self._fitting = members // 2
 
     def _climb(self, genes: Matrix, keys: Keys, factors: Floats, neighbourhood: Neighbourhood, steps: int) -> Floats:
         members, links = len(genes), self.express(genes)

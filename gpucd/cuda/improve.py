@@ -44,7 +44,9 @@ class Improver:
         for left in range(most - 1, -1, -1):
             last = schedule.cycles - 1
             cycle, is_hot = np.maximum(last - left, 0), bool(schedule.heat and left)
-            slab.set_chance(rng.draw(keys, cycle), heat_at(schedule.heat, cycle, np.maximum(last, 1)) if is_hot else None)
+            slab.set_chance(
+                rng.draw(keys, cycle), heat_at(schedule.heat, cycle, np.maximum(last, 1)) if is_hot else None
+            )
             taking_part = last >= left
             unsettled = taking_part & (is_hot | ((cycle == 0) & (not schedule.settled)))
             roster = self._roster(taking_part)

@@ -33,7 +33,9 @@ class Launcher:
         module = cupy.RawModule(code=code, options=source.OPTIONS)
         self._array_type = cupy.ndarray
         self._signatures, self._structs = source.signatures(code), source.structs(code)
-        self._names = {name: {part.name for part in parts} for name, parts in (self._signatures | self._structs).items()}
+        self._names = {
+            name: {part.name for part in parts} for name, parts in (self._signatures | self._structs).items()
+        }
         self._layouts = {
             name: np.dtype([(f.name, np.uint64 if f.is_array else source.DTYPES[f.kind]) for f in fields], align=True)
             for name, fields in self._structs.items()

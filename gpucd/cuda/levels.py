@@ -145,6 +145,7 @@ class Slab:
         return self.context.cupy.zeros(level.cells + 1, np.int64)
 
     def _arc_offsets(self, counts: OnDevice) -> OnDevice:
+        """Unlike the numbers of cells and tiles, these can pass 2^32."""
         return self.context.cupy.cumsum(counts)
 
     def _read_at_firsts(self, level: Level, values: OnDevice, found: OnDevice) -> None:

@@ -79,7 +79,6 @@ def test_football(graphs, folder):
         ("novel.txt --set wolves=many", "such as wolves=8"),
         ("novel.txt --set merge=perhaps", "such as merge=True"),
         ("novel.txt --method leiden --set cycles=1.5", "such as cycles=2"),
-        ("novel.txt --device cuda", "CPU only"),
         ("novel.txt --runs 0", "runs must be at least 1"),
         ("novel.txt --memory-limit 1K", "bytes of memory"),
         ("novel.txt --method bsodcs --device cuda:99", "does not work"),

@@ -35,7 +35,7 @@ def test_slabs_spans_and_small_grids_do_not_matter(machine, monkeypatch, method)
     monkeypatch.setattr(backend, "_SLAB_CELLS", 11 * GRAPH.n_nodes)
     monkeypatch.setattr(backend, "_STEPS_PER_LAUNCH", 4)
     monkeypatch.setattr(backend, "_NODES_PER_LAUNCH", 17)
-    monkeypatch.setattr(backend, "_SPAN", 40)
+    monkeypatch.setattr("gpucd.cuda.context._SPAN", 40)
     monkeypatch.setattr("gpucd.cuda.launcher._BLOCKS_PER_MULTIPROCESSOR", 1)
     assert_equal_to_the_cpu(method)
 
@@ -74,5 +74,6 @@ def test_the_contract_holds_under_the_sanitizers(machine):
 
     planted = under_sanitizers("-c", "from tests.host.test_shim import *; run('out[threadIdx.x + 1] = 1;')")
     assert "heap-buffer-overflow" in planted.stderr
-    contract = under_sanitizers("-m", "pytest", "-sq", "-p", "no:cacheprovider", "tests/test_backend.py", "-k", "cuda")
+    files = "tests/test_backend.py", "tests/test_multilevel_backend.py", "tests/test_cases.py"
+    contract = under_sanitizers("-m", "pytest", "-sq", "-p", "no:cacheprovider", *files, "-k", "cuda and not lengthy")
     assert contract.returncode == 0, contract.stdout + contract.stderr

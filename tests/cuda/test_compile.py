@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from gpucd import backend
 from gpucd.cuda import launcher, source
 
 core = pytest.importorskip("cuda.core", reason="install the nvrtc extra")
@@ -19,4 +20,5 @@ def test_the_kernels_compile_with_no_warning_and_no_spill(architecture):
     assert set(re.findall(r"entry function '(\w+)'", log.getvalue())) == set(source.signatures(source.text()))
     assert "warning" not in log.getvalue()
     assert set(re.findall(r"(\d+) bytes spill", log.getvalue())) == {"0"}
+    assert f"constexpr int NOISE_BITS = {backend.NOISE_BITS};" in source.text()
     assert f"constexpr int BLOCK = {launcher.BLOCK};" in source.text()

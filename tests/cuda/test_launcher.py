@@ -12,6 +12,14 @@ extern "C" __global__ void probe(double* __restrict__ answer,  // nor, is this
                                  const u32* maybe, i64 count, double scale) {
     if (threadIdx.x == 0) *answer = (maybe ? *maybe : 0.5) + count * scale;
 }
+struct Box {
+    u32 small;  // padding follows
+    const u32* maybe;
+    double scale;
+};
+extern "C" __global__ void unpack(double* answer, Box box) {
+    if (threadIdx.x == 0) *answer = (box.maybe ? *box.maybe : 0.5) + box.small * box.scale;
+}
 """
 
 
@@ -55,3 +63,16 @@ def test_mistakes_are_refused(probe, machine, mistake):
     with pytest.raises((TypeError, OverflowError)):
         probe(**mistake)
     assert machine.counts["launches"] == 0
+
+
+def test_a_struct_goes_by_value_and_is_checked_like_arguments(machine):
+    launcher, answer = Launcher(cupy, CODE, 1), cupy.zeros(1, np.float64)
+    fields = {"small": 3, "maybe": None, "scale": 2}
+    for maybe, expected in ((None, 6.5), (cupy.empty(0, np.uint32), 6.5), (cupy.asarray(np.uint32([7])), 13)):
+        launcher.launch("unpack", 1, {}, answer=answer, box=launcher.pack("Box", fields | {"maybe": maybe}))
+        assert answer.get()[0] == expected
+    for mistake in ({"extra": 1}, {"small": None}, {"small": -1}, {"maybe": answer}):
+        with pytest.raises((TypeError, OverflowError)):
+            launcher.pack("Box", fields | mistake)
+    with pytest.raises(TypeError, match="a packed Box"):
+        launcher.launch("unpack", 1, {}, answer=answer, box=fields)

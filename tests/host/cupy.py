@@ -97,7 +97,7 @@ def _library(code, flags):
     with tempfile.TemporaryDirectory() as folder:
         # The loader knows a library by its path, so different code must not share one.
         path = Path(folder) / f"{hashlib.sha256((text + flags).encode()).hexdigest()}.so"
-        command = f"g++ -std=c++17 -O1 -ffp-contract=off -fno-strict-aliasing -shared -fPIC -Wl,-Bsymbolic"
+        command = "g++ -std=c++17 -O1 -ffp-contract=off -fno-strict-aliasing -shared -fPIC -Wl,-Bsymbolic"
         command += f" -U_FORTIFY_SOURCE -fcf-protection=none {flags}"  # both would object to the fibers' jumps
         environment = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
         subprocess.run([*command.split(), "-xc++", "-", "-o", path], input=text.encode(), env=environment, check=True)

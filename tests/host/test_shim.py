@@ -12,6 +12,7 @@ pytestmark = pytest.mark.usefixtures("machine")
 
 KERNEL = """
 typedef unsigned long long u64;
+__shared__ u64 common[128];
 extern "C" __global__ void test(u64* out, u64* spare) {{
     const unsigned me = threadIdx.x, lane = me % 32;
     {}
@@ -48,6 +49,11 @@ def answers(machine, body, blocks=1):
             "atomicAdd(out + me / 2, 1); atomicCAS((unsigned*)(out + 64 + lane), 0, 1 + lane);",
             [2] * 64 + [*range(1, 33)] + [0] * 32,
         ),
+        ("atomicMax(out + me % 2, (u64)me << 32);", [126 << 32, 127 << 32] + [0] * 126),
+        (
+            "out[me] = __ffs(me) + __float_as_uint(__uint_as_float(1 << 30) * 2);",
+            [(m & -m).bit_length() + (129 << 23) for m in range(128)],
+        ),
     ],
 )
 def test_intrinsics(machine, body, expected):
@@ -67,6 +73,10 @@ def test_dependence_on_the_order_of_threads_or_blocks_shows(machine):
     assert len(answers(machine, "out[me] = blockIdx.x;", blocks=9)) > 1
 
 
+def test_each_block_s_shared_memory_starts_as_junk():
+    assert run("out[me] |= common[me]; common[me] = ~0ull;", blocks=2) == [0xA5A5A5A5A5A5A5A5] * THREADS
+
+
 def test_a_race_around_an_atomic_shows(machine):
     assert run("const u64 seen = *out; atomicAdd(spare, 1); *out = seen + 1;")[0] < THREADS
 
@@ -78,6 +88,13 @@ def test_a_race_around_an_atomic_shows(machine):
 def test_a_barrier_that_not_all_threads_reach_is_an_error(body):
     with pytest.raises(RuntimeError, match="not all threads reached a barrier"):
         run(body)
+
+
+def test_a_kernel_runs_afresh_after_a_fault():
+    body = "if (*spare && lane) __syncwarp(); out[me] += 1;"
+    with pytest.raises(RuntimeError, match="barrier"):
+        run(body, arguments=(cupy.zeros(THREADS, np.uint64), cupy.empty(1, np.uint64)))
+    assert run(body) == [1] * THREADS
 
 
 def test_the_stand_in_is_strict():

@@ -206,8 +206,7 @@ def test_a_population_for_a_time_limit_gives_way_to_the_memory_limit(kind):
     assert result.evaluations < gpucd.detect(HARD, method=kind(), time_limit=1e6, callback=bool).evaluations / 10
 
 
-def test_a_gpu_is_refused_by_name_and_passed_over_by_auto(machine, monkeypatch):
+def test_the_default_takes_a_gpu(machine, monkeypatch):
     monkeypatch.setattr("gpucd.cuda.gpu.is_present", lambda: True)
-    assert gpucd.detect(triangles(), method="leiden").device == "cpu"
-    with pytest.raises(gpucd.DeviceError, match="CPU only"):
-        gpucd.detect(triangles(), device="cuda")
+    result = gpucd.detect(triangles(), callback=bool)
+    assert (result.method.name, result.device, result.modularity) == ("wolves", "cuda:0", pytest.approx(5 / 14))
