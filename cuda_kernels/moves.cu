@@ -1,4 +1,4 @@
-// The steps of synchronous local moves, after K. Gilbert and K. Madduri's pLeiden+ (arXiv:2608.01503).
+// The steps of synchronous local moves, after Gilbert and Madduri's pLeiden+ (arXiv:2608.01503).
 // gpucd/cuda/programs.py puts them in order.
 
 constexpr int PROBES = 8;              // for a label that is not in use

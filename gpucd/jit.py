@@ -6,6 +6,7 @@ counts, whose atomic updates on shared arrays would make the threads wait for ea
 
 import hashlib
 import logging
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -82,6 +83,7 @@ def _announce() -> None:
 
 @cache
 def _source_digest() -> str:
-    """Of every module that compiled code can read from: not the methods, which never see it."""
-    paths = sorted(path for path in Path(__file__).parent.rglob("*.py") if path.parent.name != "methods")
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+    """Of every module that uses Numba. The constants of compiled code must stand in one of these."""
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    compiled = (source for source in sources if re.search(rb"\b(jit|numba)\b", source))
+    return hashlib.sha256(b"".join(compiled)).hexdigest()[:12]

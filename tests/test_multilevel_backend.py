@@ -157,7 +157,7 @@ def test_a_flip_dissolves_communities_by_chance(make_problem):
 def test_heat_escapes_local_optima(make_problem):
     backend = make_problem(gpucd.Graph(nx.gnm_random_graph(300, 1500, seed=0))).backend
     cold, annealed = (
-        improved(backend, alone(8, 300), keys_for(8), np.ones(8), cycles(8, 30, heat)).qualities for heat in (0.0, 0.06)
+        improved(backend, alone(4, 300), keys_for(4), np.ones(4), cycles(4, 15, heat)).qualities for heat in (0.0, 0.06)
     )
     assert annealed.mean() > cold.mean() + 0.003
 

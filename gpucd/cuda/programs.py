@@ -22,9 +22,9 @@ class Pass(NamedTuple):
 
 Program = tuple[Pass, ...]
 
-# The slack of each pass but the last, which has locks.
-_UP = 0.75, 0.75, 0.75, 0.75, 0.25, 0.25, 0, 0, 0
-_DOWN = 0.75, 0.75, 0.25, 0, 0, 0, 0
+# The slack of each pass but the last, which has locks. On a grid, borders need this many passes to straighten.
+_UP = 0.75, 0.75, 0.75, 0.25, 0.25, 0.25, 0.1, 0.1, 0, 0, 0, 0
+_DOWN = 0.5, 0.25, 0.25, 0.1, 0.1, 0.1, 0, 0, 0, 0, 0, 0
 _TURNS = 2
 _ROUNDS = 4  # of refinement
 

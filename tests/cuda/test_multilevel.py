@@ -1,6 +1,7 @@
 """What only the stand-in can show of the multilevel operations: thread orders, traffic, memory and offsets."""
 
 import dataclasses
+import itertools
 import mmap
 import sys
 
@@ -20,6 +21,7 @@ from tests.support import BRIEF, graph_of_all_degrees, random_bits, random_graph
 GRAPH = gpucd.Graph(random_graph(0, n=60, weights="float"))
 WITH_HUBS = gpucd.Graph(graph_of_all_degrees("float"))
 WOLVES = BRIEF[2]
+ENDING = 11  # launches: finding that nothing merges, keeping the best cycle, and scoring
 
 pytestmark = pytest.mark.usefixtures("machine")
 every_method = pytest.mark.parametrize("method", BRIEF, ids=lambda method: method.name)
@@ -80,7 +82,7 @@ def test_the_books_hold_the_exact_sums_of_the_labels(backend):
         books = dict(zip(names, slab.space.fields["books"].get().T.tolist(), strict=True))
         internal, pairs = context.sums(labels, context.totals(labels)).get().T
         assert (books["internal"], books["pairs"]) == ((2 * (internal - start[:, 0])).tolist(), pairs.tolist())
-        assert books["communities"] == [len(set(row[:-1])) for row in labels.get().tolist()]  # not the lone node
+        assert books["communities"] == [len(set(row[GRAPH.adjacency.sum(axis=0) > 0])) for row in labels.get()]
 
 
 @every_method
@@ -93,19 +95,21 @@ def test_chunks_and_slabs_do_not_matter(monkeypatch, method):
     assert [part[2:] for part in expected] == list(outcome(method, seed=2, runs=1))
 
 
-@pytest.mark.parametrize(("largest", "launches"), [(2**20, 27), (0, 222)], ids=["by blocks", "step by step"])
+@pytest.mark.parametrize(("largest", "launches"), [(2**20, 22), (0, 307)], ids=["by blocks", "step by step"])
 @pytest.mark.parametrize("members", [1, 24])
 def test_a_level_takes_the_same_launches_and_waits_for_any_members(
     machine, monkeypatch, backend, members, largest, launches
 ):
     monkeypatch.setattr(improve, "_LARGE_LEVEL", largest)
-    depths, contract = [], levels.Slab.contract
-    monkeypatch.setattr(levels.Slab, "contract", lambda *given: depths.append(given[1].depth) or contract(*given))
+    seen, contract = [], levels.Slab.contract
+    monkeypatch.setattr(levels.Slab, "contract", lambda *given: seen.append(+machine.counts) or contract(*given))
     cycle(backend, random_bits(0, members, np.uint64))
-    coarse = max(depths)
+    coarse = len(seen) - 1
+    down = 3 if largest else 2 + len(programs.MOVES_DOWN)
     assert coarse >= 2
-    assert machine.counts["waits"] == 3 + 2 * coarse
-    assert machine.counts["launches"] == {27: 0, 222: 0}[launches] + launches * coarse
+    assert {(after - before)["launches"] + down for before, after in itertools.pairwise(seen)} == {launches}
+    assert (machine.counts - seen[-1])["launches"] == ENDING + down * coarse
+    assert machine.counts["waits"] == 4 + 2 * coarse
 
 
 @every_method
