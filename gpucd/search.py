@@ -53,7 +53,7 @@ class Search:
         self._time_limit = time_limit
         self._callback = callback
         self._budget = problem.workers.budget
-        self._start = min(self._budget.seconds, time_limit)
+        self._share_time_from(0)
         self._stop_reason: StopReason = "iterations"
         self._labels = np.empty((runs, problem.objective.n_nodes), np.int32)
         self._evaluations = np.zeros(runs, np.int64)
@@ -64,21 +64,26 @@ class Search:
         self, plan: Plan, seeds: NDArray[np.uint64], factors: Floats, initial: NDArray[np.uint32] | None
     ) -> Outcome:
         first, chunk, backend = 0, plan.chunk, self._problem.backend
+        awaited = backend.threads
         try:
             while first < self._runs and self._stop_reason != "callback":
                 runs = slice(first, min(first + chunk, self._runs))
                 given = None if initial is None else initial[runs]
-                awaited = 0 if first else backend.threads
-                batch = Batch(self._problem, seeds[runs], factors[runs], plan.members, plan.seconds, awaited, given)
+                waiting = max(awaited - first, 0) if chunk < plan.chunk or not first else 0
+                batch = Batch(self._problem, seeds[runs], factors[runs], plan.members, plan.seconds, waiting, given)
                 backend.grant(batch.runs, plan.spare_bytes)
                 stop_reason = self._stop_reason
                 try:
                     self._search(batch, runs)
                     first = runs.stop
-                except MemoryError:  # the runs start again, fewer at a time, and end with the same labels
-                    if batch.runs == 1:
+                except MemoryError as error:  # the runs start again, fewer at a time
+                    if isinstance(error.__context__, KeyboardInterrupt):
+                        raise error.__context__ from None
+                    if batch.runs == 1 or self._stop_reason == "callback":
                         raise
                     chunk, self._stop_reason, self._evaluations[runs] = batch.runs // 2, stop_reason, 0
+                    awaited = max(awaited, runs.stop)  # they had their time, so each is owed an answer
+                    self._share_time_from(first)
         except KeyboardInterrupt:
             if not self._histories:
                 raise
@@ -89,6 +94,10 @@ class Search:
         started = slice(len(history))
         return Outcome(self._labels[started], history, self._evaluations[started], self._stop_reason)
 
+    def _share_time_from(self, run: int) -> None:
+        """The runs from this one on share what is left."""
+        self._first_sharing, self._start = run, min(self._budget.seconds, self._time_limit)
+
     def _rehearse_ending(self, state: State) -> None:
         """Go through the last operations with no members, so that Ctrl-C never waits for them to compile."""
         backend = self._problem.backend
@@ -98,7 +107,8 @@ class Search:
 
     def _search(self, batch: Batch, runs: slice) -> None:
         # Each chunk gets its share of the time, so that all runs are comparable.
-        deadline = self._start + (self._time_limit - self._start) * (runs.stop / self._runs)
+        share = (runs.stop - self._first_sharing) / (self._runs - self._first_sharing)
+        deadline = self._start + (self._time_limit - self._start) * share
         closing_seconds = _CLOSING_SHARE * self._time_limit * batch.runs / self._runs
         has_edges = self._problem.objective.edges.tails.size > 0  # without, every node stays alone
         state = self._method.start(batch)

@@ -80,7 +80,8 @@ def _open(index: int, _process: int) -> Gpu:
         launcher = Launcher(cupy, source.text(), card["multiProcessorCount"])
         parents = cupy.zeros((1, 2), np.uint32)
         launcher.launch("plant_forest", 2, {}, parents=parents, members=1, n=2)
-        if parents.get().tolist() != [[0, 1]]:
+        running = cupy.cumsum(cupy.asarray(np.ones(2, np.int64)))  # CuPy's own kernels need its headers
+        if parents.get().tolist() != [[0, 1]] or running.get().tolist() != [1, 2]:
             raise RuntimeError("a test kernel gave a wrong answer")
         description = f"{card['name'].decode()} with {card['totalGlobalMem'] / 2**30:.0f} GiB"
     return Gpu(name, description, cupy, device, launcher, card["multiProcessorCount"])

@@ -16,7 +16,8 @@ _PASSES_PER_LEVEL = 3  # what a level's work counts as, so that a budget buys ab
 
 # A block takes a member through a level of this much work in about the time that the launches would.
 _SMALL_LEVEL = 2**14
-_LARGE_LEVEL = 2**20  # beyond this it never does, however many members there are to fill the GPU
+# Beyond this, for all members together, launches cost little, and the steps' own kernels fill the GPU better.
+_LARGE_LEVEL = 2**24
 
 
 class Improver:
@@ -93,8 +94,9 @@ class Improver:
     def _run(self, slab: Slab, level: Level, program: Program) -> None:
         """Take the enrolled members through a program: a block for each, or else the whole grid for each step."""
         passes, on_device = self._load(program)
-        share = level.work.sum() / self._context.gpu.multiprocessors  # each has the registers for one such block
-        if level.work.max() <= min(max(_SMALL_LEVEL, share), _LARGE_LEVEL):
+        total = level.work.sum()
+        share = total / self._context.gpu.multiprocessors  # each has the registers for one such block
+        if total <= _LARGE_LEVEL and level.work.max() <= max(_SMALL_LEVEL, share):
             steps = {"program": on_device, "length": len(program)}
             self._context.launch("take_steps", slab.members * BLOCK, level=level.struct, space=slab.space, **steps)
             return

@@ -58,7 +58,7 @@ class Pace:
         self._clock, self._work, self._pass = batch.problem.workers.budget, work, work_per_pass(objective)
         self._started = self._clock.seconds
         self._usual_work = max(passes * self._pass, 1)
-        self._effort = effort
+        self._effort, self._threads = effort, batch.problem.backend.threads
         self._allowed_work = np.full(batch.runs, float(self._usual_work))
         usual = np.clip(passes / batch.members / _PASSES_PER_MEMBER_AND_CYCLE, _LEAST_CYCLES, _MOST_CYCLES)
         self._usual_cycles = int(usual)
@@ -97,6 +97,11 @@ class Pace:
     def _affordable(self, runs: Rows, wanted: NDArray[np.int64], used_before: Floats) -> Floats:
         """Shorten a generation that, at the pace of the last, would not end within the budget."""
         used, last, planned = self.used()[runs], self.cycles[runs] + _OVERHEAD, wanted + _OVERHEAD
-        cost = (used - used_before) * planned.sum(axis=1) / last.sum(axis=1)
+        cost = (used - used_before) * self._length(planned) / self._length(last)
         share = np.clip(0.9 * (self.allowed()[runs] - used) / np.maximum(cost, 1e-9), 0, 1)
         return np.asarray(np.maximum(share[:, None] * planned - _OVERHEAD, np.minimum(wanted, _LEAST_CYCLES)))
+
+    def _length(self, cycles: NDArray[np.int64]) -> Floats:
+        """Of each run's generation. On the clock, threads that have nothing to do do not shorten its longest member."""
+        longest = cycles.max(axis=1) * self._threads / max(len(cycles), 1) if self.timed else 0
+        return np.asarray(np.maximum(cycles.sum(axis=1), longest))

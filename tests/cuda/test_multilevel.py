@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import mmap
 import sys
+import time
 
 import networkx as nx
 import numpy as np
@@ -53,7 +54,7 @@ def cycle(backend, keys, count=1):
 @every_method
 def test_thread_order_and_the_sharing_out_of_steps_do_not_matter(machine, monkeypatch, method):
     expected = outcome(method)
-    for machine.shuffle, largest in ((1, 2**20), (2, 0), (3, 300)):
+    for machine.shuffle, largest in ((1, 2**20), (2, 0), (3, 1500)):
         monkeypatch.setattr(improve, "_LARGE_LEVEL", largest)
         assert outcome(method) == expected
 
@@ -103,13 +104,14 @@ def test_a_level_takes_the_same_launches_and_waits_for_any_members(
     monkeypatch.setattr(improve, "_LARGE_LEVEL", largest)
     seen, contract = [], levels.Slab.contract
     monkeypatch.setattr(levels.Slab, "contract", lambda *given: seen.append(+machine.counts) or contract(*given))
+    machine.counts.clear()
     cycle(backend, random_bits(0, members, np.uint64))
     coarse = len(seen) - 1
     down = 3 if largest else 2 + len(programs.MOVES_DOWN)
     assert coarse >= 2
     assert {(after - before)["launches"] + down for before, after in itertools.pairwise(seen)} == {launches}
     assert (machine.counts - seen[-1])["launches"] == ENDING + down * coarse
-    assert machine.counts["waits"] == 4 + 2 * coarse
+    assert machine.counts["waits"] == 3 + 2 * coarse
 
 
 @every_method
@@ -135,6 +137,27 @@ def test_running_out_of_memory_at_any_time_gives_the_same_labels(machine, method
         machine.refuses = lambda _: machine.counts["allocations"] == unlucky and not refused.append(1)  # noqa: B023
         assert outcome(method) == expected
         assert refused
+
+
+def test_a_retry_neither_leaves_a_run_without_an_answer_nor_undoes_ctrl_c(machine):
+    def refuse_once(progress):
+        if progress.iteration == 2 and not refused:
+            machine.refuses = lambda _: not refused and not refused.append(1)
+            react()
+
+    def press_ctrl_c():
+        raise KeyboardInterrupt
+
+    def use_up_the_time():
+        time.sleep(2)
+
+    options = {"method": WOLVES, "runs": 3, "device": "cuda", "time_limit": 2, "callback": refuse_once}
+    refused, react = [], use_up_the_time
+    assert gpucd.detect(nx.karate_club_graph(), **options).run_modularity.min() > 0.4 and refused
+    refused, react = [], press_ctrl_c
+    with pytest.raises(KeyboardInterrupt):
+        gpucd.detect(nx.karate_club_graph(), **options)
+    assert refused
 
 
 def test_memory_that_another_process_takes_makes_the_chunks_smaller(machine):
