@@ -67,7 +67,7 @@ def many_runs(name: str, graph: gpucd.Graph, runs: int, method: object = "wolves
 
 
 def to_the_record(name: str, graph: gpucd.Graph, record: float, seconds: float) -> Row:
-    result = gpucd.detect(graph, time_limit=seconds, device="cuda", callback=lambda p: p.modularity > record - 5e-7)
+    result = gpucd.detect(graph, time_limit=seconds, device="cuda", callback=lambda p: p.quality > record - 5e-7)
     reached = f"{checked(graph, result).modularity:.6f} at {result.seconds:.2f} s"
     return f"the default on {name}, for {seconds:g} s at most", reached, f"{record:.6f}"
 

@@ -20,7 +20,7 @@ def search(graph: gpucd.Graph, limit: float, enough: float = math.inf) -> list[g
     """A search that has `enough` is stopped: the rest of its time could only raise it."""
 
     def has_enough(progress: gpucd.Progress) -> bool:
-        return round(progress.modularity, 6) >= enough
+        return round(progress.quality, 6) >= enough
 
     options = {"time_limit": limit, "threads": 2, "callback": has_enough}
     return [checked(graph, gpucd.detect(graph, seed=seed, **options)) for seed in SEEDS]

@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     from gpucd.errors import InputError as InputError
     from gpucd.errors import LabelsWarning as LabelsWarning
     from gpucd.errors import MemoryLimitError as MemoryLimitError
+    from gpucd.errors import OutputError as OutputError
     from gpucd.errors import SettingsError as SettingsError
     from gpucd.graph import Graph as Graph
-    from gpucd.io import read_graph as read_graph
+    from gpucd.graph import read_graph as read_graph
     from gpucd.methods import Bees as Bees
     from gpucd.methods import Bsodcs as Bsodcs
     from gpucd.methods import GwoLp as GwoLp
@@ -42,10 +43,10 @@ _NAMES = {
         "InputError",
         "LabelsWarning",
         "MemoryLimitError",
+        "OutputError",
         "SettingsError",
     ),
-    "graph": ("Graph",),
-    "io": ("read_graph",),
+    "graph": ("Graph", "read_graph"),
     "methods": ("Bees", "Bsodcs", "GwoLp", "Leiden", "Wolves"),
     "result": ("Interrupted", "Result"),
     "search": ("Progress",),

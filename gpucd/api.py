@@ -1,8 +1,5 @@
 """The public functions."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -11,20 +8,16 @@ from numpy.typing import ArrayLike, NDArray
 from gpucd import arguments, methods, partitions
 from gpucd.budget import Budget
 from gpucd.cpu import components, score
-from gpucd.devices import open_backend
-from gpucd.errors import MAX_COUNT, SettingsError, check_integer, check_number
 from gpucd.generator.generate import generate
 from gpucd.generator.settings import make_settings
 from gpucd.graph import Graph
-from gpucd.methods.protocol import Method, Problem
-from gpucd.objective import Objective, modularity_objective
-from gpucd.plan import make_plan
-from gpucd.resolution import Fit, fit_resolution
+from gpucd.job import make_job, run_job
+from gpucd.methods.protocol import Method
+from gpucd.objective import modularity_objective
+from gpucd.progress import reporting
 from gpucd.result import Interrupted, Result
-from gpucd.search import Callback, Progress, Search
+from gpucd.search import Callback
 from gpucd.workers import Workers
-
-_PILOT_SHARE = 0.5  # of a time limit, after which no step of fitting the resolution is begun
 
 
 def detect(
@@ -34,7 +27,9 @@ def detect(
     runs: int = 1,
     seed: int = 0,
     resolution: float | Literal["auto"] = 1.0,
+    objective: str = "modularity",
     weight: str | None = "weight",
+    directed: bool | None = None,
     initial: object = None,
     time_limit: float | None = None,
     device: str = "auto",
@@ -46,14 +41,17 @@ def detect(
     """Find communities by maximising modularity.
 
     Args:
-        graph: A `Graph`, a path, a symmetric SciPy sparse matrix or an undirected NetworkX graph.
+        graph: A `Graph`, a path, or any object that `Graph` takes.
         method: "wolves", "bees", "leiden" (the quick one), or the published "bsodcs" or "gwo-lp"; or the
             settings of one, such as `Leiden(cycles=3)`.
         runs: The number of independent runs, which are searched side by side.
         seed: Run i uses `seed + i`, modulo 2^64. With no time limit, the graph, the settings and that number
             fix its labels.
         resolution: Higher values favour smaller communities. "auto" fits one value to the graph, for all runs.
+        objective: "modularity", which on a directed graph is Leicht and Newman's, or "cpm", the constant Potts
+            model, whose resolution is the least density of a community.
         weight: The edge attribute or column that holds the weights. None ignores weights.
+        directed: By default, as the graph says. False folds each arc into an edge.
         initial: Labels to start from, in any form that `compare` takes, or one row for each run. No run ends
             below its start. The published methods refuse it.
         time_limit: Seconds after which the search stops with the best so far. "wolves" and "bees" use them all.
@@ -66,51 +64,23 @@ def detect(
     Raises:
         Interrupted: On Ctrl-C. It is a KeyboardInterrupt whose `result` is the best so far.
     """
-    settings = methods.resolve(method)
-    runs = check_integer("runs", runs, 1, MAX_COUNT)
-    first_seed = arguments.as_seed(seed)
-    fit = (
-        None if isinstance(resolution, str) and resolution == "auto" else Fit(arguments.as_resolution(resolution), None)
+    job = make_job(
+        graph,
+        method=method,
+        runs=runs,
+        seed=seed,
+        resolution=resolution,
+        objective=objective,
+        weight=weight,
+        directed=directed,
+        initial=initial,
+        time_limit=time_limit,
+        device=device,
+        threads=threads,
+        memory_limit=memory_limit,
     )
-    seconds = arguments.as_time_limit(time_limit)
-    if memory_limit is not None:
-        memory_limit = int(check_number("memory_limit", memory_limit, 1))
-    if callback is not None and not callable(callback):
-        raise SettingsError(f"callback must be a function, not {callback!r}")
-    if initial is not None and not settings.multilevel:
-        raise SettingsError(f"{settings.name} cannot start from given labels: use wolves, bees or leiden with initial")
-    checked = arguments.as_graph(graph, weight)
-    start = None if initial is None else partitions.as_initial(initial, checked, runs)
-
-    budget = Budget()
-    objective = modularity_objective(checked)
-    with (
-        Workers(arguments.as_threads(threads), budget) as workers,
-        _open_problem(device, workers, objective) as problem,
-    ):
-        plan = make_plan(problem, settings, runs, seconds, memory_limit)
-        if fit is None:
-            # The published methods give the same labels on every device, and so their pilot must.
-            opener = partial(_open_problem, problem.backend.device if settings.multilevel else "cpu", workers)
-            fit = fit_resolution(objective, opener, _PILOT_SHARE * seconds, memory_limit)
-            plan = make_plan(problem, settings, runs, max(seconds - budget.seconds, 0), memory_limit)
-        seeds = first_seed + np.arange(runs, dtype=np.uint64)
-        with _reporting(callback or (lambda _: False), progress) as report:
-            outcome = Search(problem, settings, runs, seconds, report).run(plan, seeds, np.full(runs, fit.value), start)
-    result = Result(
-        graph=checked,
-        run_labels=outcome.labels,
-        run_modularity=outcome.history[:, -1].copy(),
-        run_history=outcome.history,
-        run_evaluations=outcome.evaluations,
-        run_seeds=seeds[: len(outcome.labels)],
-        method=settings,
-        resolution=fit.value,
-        resolution_settled=fit.settled,
-        device=problem.backend.device,
-        seconds=budget.seconds,
-        stop_reason=outcome.stop_reason,
-    )
+    with reporting(callback, progress) as report:
+        result = Result.of(job, run_job(job, report))
     if result.stop_reason == "interrupted":
         raise Interrupted(result)
     return result
@@ -122,6 +92,7 @@ def modularity(
     *,
     resolution: float = 1.0,
     weight: str | None = "weight",
+    directed: bool | None = None,
     threads: int | None = None,
 ) -> Any:
     """The modularity of labels [n], as a float, or of a population [members, n], as an array.
@@ -130,7 +101,7 @@ def modularity(
     `compare` takes go by name. A graph with no edges has modularity 0. Pass a `Graph` to convert it only once.
     """
     resolution = arguments.as_resolution(resolution)
-    checked = arguments.as_graph(graph, weight)
+    checked = arguments.as_graph(graph, weight, directed)
     given = partitions.as_labels("labels", labels, checked)
     population = np.atleast_2d(given)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
@@ -182,26 +153,3 @@ def lfr(
     settings = make_settings(n, mu, average_degree, max_degree, min_community, max_community, tau1, tau2)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         return generate(settings, arguments.as_seed(seed), workers)
-
-
-@contextmanager
-def _open_problem(device: str, workers: Workers, objective: Objective) -> Iterator[Problem]:
-    with open_backend(device, objective, workers) as backend:
-        yield Problem(objective, backend, workers)
-
-
-@contextmanager
-def _reporting(callback: Callback, show_bar: bool) -> Iterator[Callback]:
-    if not show_bar:
-        yield callback
-        return
-    from tqdm import tqdm
-
-    with tqdm(total=1, leave=False, bar_format="{percentage:3.0f}% |{bar}| {elapsed}<{remaining}{postfix}") as bar:
-
-        def report(progress: Progress) -> object:
-            bar.set_postfix_str(f"best {progress.modularity:.6f}", refresh=False)
-            bar.update(progress.fraction - bar.n)
-            return callback(progress)
-
-        yield report

@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gpucd.errors import InputError, SettingsError, check_integer, check_number
-from gpucd.graph import Graph
-from gpucd.io import read_graph
+from gpucd.graph import Graph, read_graph
 
 _MAX_THREADS = 4096
 
 
-def as_graph(source: object, weight: str | None) -> Graph:
-    if isinstance(source, str | os.PathLike):
-        return read_graph(source, weight=weight)
-    return source if isinstance(source, Graph) and weight == "weight" else Graph(source, weight=weight)
+def as_graph(graph: object, weight: str | None = "weight", directed: bool | None = None) -> Graph:
+    if isinstance(graph, str | os.PathLike):
+        return read_graph(graph, weight=weight, directed=directed)
+    if isinstance(graph, Graph) and weight == "weight" and (directed is None or directed is graph.directed):
+        return graph
+    return Graph(graph, weight=weight, directed=directed)
 
 
 def as_resolution(resolution: object) -> float:

@@ -34,6 +34,7 @@ def compare(
     *,
     resolution: float = 1.0,
     weight: str | None = "weight",
+    directed: bool | None = None,
     threads: int | None = None,
 ) -> Comparison:
     """The NMI, AMI and ARI of two partitions of a graph, and the modularity of both.
@@ -45,7 +46,7 @@ def compare(
         InputError: If a node of the graph has no label.
     """
     resolution = arguments.as_resolution(resolution)
-    checked = arguments.as_graph(graph, weight)
+    checked = arguments.as_graph(graph, weight, directed)
     both = np.stack([as_partition("labels", labels, checked), as_partition("truth", truth, checked)])
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         own, true = score(workers, modularity_objective(checked), both, np.full(2, resolution)).tolist()

@@ -47,6 +47,11 @@ class MemoryLimitError(GpucdError, MemoryError):
         return f"{self.job} needs {self.needed:,} bytes of memory, and {self.available:,} may be used"
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """For messages."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def warn(warning: Warning) -> None:
     """Point at the user's line, however deep the call."""
     frame, level = sys._getframe(), 1

@@ -3,17 +3,22 @@
     quality = internal weight / total weight - factor * sum over communities of (out-share * in-share)
 
 A community's share is the sum of its nodes' sizes over the sum of all sizes. With degrees as both sizes and
-the resolution as the factor, this is modularity. Both sums are exact integers, so they do not depend on the
-order of addition, and updating them after a move gives the same bits as computing them again.
+the resolution as the factor, this is modularity; with out- and in-degrees, directed modularity; and with sizes of
+1, the constant Potts model. Which way an internal edge points never matters. Both sums are exact integers, so they
+do not depend on the order of addition, and updating them after a move gives the same bits as computing them again.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
+from gpucd.adjacency import both_ways
+from gpucd.errors import SettingsError
 from gpucd.graph import Graph
 from gpucd.jit import helper
 
@@ -119,22 +124,70 @@ def modularity_objective(graph: Graph) -> Objective:
 
 
 def _build(graph: Graph) -> Objective:
-    matrix, n = graph.adjacency, graph.n_nodes
-    columns = matrix.indices.astype(np.uint32)
-    rows = np.repeat(np.arange(n, dtype=np.uint32), np.diff(matrix.indptr))
+    matrix = graph.adjacency
     all_equal = (matrix.data == matrix.data[:1]).all()
     weights = np.empty(0, np.int64) if all_equal else to_fixed_point(matrix.data)
+    if not graph.directed:
+        return _undirected(matrix, weights)
+    values = np.ones(matrix.nnz, np.int64) if all_equal else weights
+    arcs = sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+    folded = both_ways(arcs)
+    objective = _undirected(folded, folded.data if folded.data.max(initial=1) > 1 else folded.data[:0])
+    return objective.with_sizes(np.stack([arcs.sum(axis=1), arcs.sum(axis=0)]))
 
-    def weights_of(chosen: NDArray[np.bool_]) -> NDArray[np.int64]:
+
+def _undirected(matrix: sparse.csr_array, weights: NDArray[np.int64]) -> Objective:
+    n = matrix.shape[0]
+    offsets, columns = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+    rows = np.repeat(np.arange(n, dtype=np.uint32), np.diff(matrix.indptr))
+
+    def weights_of(chosen: NDArray[Any]) -> NDArray[np.int64]:
         return weights[chosen] if weights.size else weights
 
-    upper, is_loop = rows < columns, rows == columns
+    upper, is_loop = np.flatnonzero(rows < columns), rows == columns
+    edges, arcs = Edges(rows.take(upper), columns.take(upper), weights_of(upper)), Arcs(offsets, columns, weights)
     loops = np.zeros(n, np.int64)
-    loops[rows[is_loop]] = weights[is_loop] if weights.size else 1
-    offsets = (matrix.indptr - np.concatenate(([0], np.cumsum(loops > 0)))).astype(np.uint32)
-    arcs = Arcs(offsets, columns[~is_loop], weights_of(~is_loop))
+    if is_loop.any():
+        loops[rows[is_loop]] = weights[is_loop] if weights.size else 1
+        offsets[1:] -= np.cumsum(loops > 0, dtype=np.uint32)
+        arcs = Arcs(offsets, columns[~is_loop], weights_of(~is_loop))
     degrees = row_sums(offsets, arcs.weights) + 2 * loops
     sizes = degrees[None]
     loop_weight, total_weight = int(loops.sum()), int(degrees.sum()) // 2
     scale = Scale(loop_weight, total_weight - loop_weight, float(total_weight) or 1.0, 1.0, 1.0)
-    return Objective(Edges(rows[upper], columns[upper], weights_of(upper)), arcs, sizes, scale).with_sizes(sizes)
+    return Objective(edges, arcs, sizes, scale).with_sizes(sizes)
+
+
+class Measure(NamedTuple):
+    """An objective as users state it: its value is unit * quality + offset * resolution."""
+
+    objective: Objective
+    factor: float = 1.0  # at resolution 1
+    unit: float = 1.0
+    offset: float = 0.0
+
+    def factors(self, resolutions: NDArray[np.float64]) -> NDArray[np.float64]:
+        if not math.isfinite(self.factor * float(resolutions.max()) + self.unit):
+            raise SettingsError("the resolution and the weights are too far apart in scale to be compared")
+        return self.factor * resolutions
+
+    def values(self, qualities: Any, resolutions: Any) -> Any:
+        return self.unit * qualities + self.offset * resolutions
+
+
+def _potts(graph: Graph) -> Measure:
+    """The sum, over communities, of the internal weight less the resolution for each pair of nodes.
+
+    V. A. Traag, P. Van Dooren and Y. Nesterov, Physical Review E 84, 016114, 2011. If directed, pairs are ordered.
+    """
+    n, share = graph.n_nodes, 1 if graph.directed else 0.5
+    with np.errstate(over="ignore"):
+        total = share * float(graph.adjacency.data.sum() + (0 if graph.directed else graph.adjacency.trace())) or 1.0
+    objective = modularity_objective(graph).with_sizes(np.ones((1, n), np.int64))
+    return Measure(objective, share * n * n / total, total, share * n)
+
+
+OBJECTIVES: dict[str, Callable[[Graph], Measure]] = {
+    "modularity": lambda graph: Measure(modularity_objective(graph)),
+    "cpm": _potts,
+}

@@ -53,13 +53,12 @@ def _in_order(name: str, labels: Any, graph: Graph) -> Any:
     named = _names_and_labels(labels, graph)
     if named is None:
         return labels
-    from gpucd.io.columns import RowError
     from gpucd.io.names import as_index, rows_of
 
     codes = _codes(name, as_index(named[1]))
     try:
         return codes[rows_of(named[0], codes, graph.nodes, name)]
-    except (InputError, RowError) as error:
+    except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 

@@ -30,16 +30,22 @@ def bytes_needed(problem: Problem, method: Method, size: Size, runs: int) -> int
     return problem.objective.nbytes + search + _BYTES_PER_MEMBER * runs * size.members
 
 
-def make_plan(problem: Problem, method: Method, runs: int, time_limit: float, memory_limit: int | None) -> Plan:
-    """Refuses a job that cannot fit."""
-    results, available = runs * (4 * problem.objective.n_nodes + 64), psutil.virtual_memory().available
+def check_results_fit(runs: int, n_nodes: int) -> int:
+    """Returns the memory that is left."""
+    results, available = runs * (4 * n_nodes + 64), psutil.virtual_memory().available
     if results > available:
         raise MemoryLimitError(f"the result of {runs:,} runs", results, available)
+    return available - results
+
+
+def make_plan(problem: Problem, method: Method, runs: int, time_limit: float, memory_limit: int | None) -> Plan:
+    """Refuses a job that cannot fit."""
+    free = check_results_fit(runs, problem.objective.n_nodes)
     seconds = sized_for = time_limit * problem.backend.threads / runs
     while True:
         size = method.size(problem.objective, sized_for)
         needed = partial(bytes_needed, problem, method, size)
-        limit = problem.backend.usable_bytes(available - results, needed(1)) if memory_limit is None else memory_limit
+        limit = problem.backend.usable_bytes(free, needed(1)) if memory_limit is None else memory_limit
         most = bisect.bisect_right(range(1, runs + 1), limit, key=needed)
         if most:
             chunk = math.ceil(runs / math.ceil(runs / most))  # of even size

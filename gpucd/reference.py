@@ -28,7 +28,7 @@ def quality(graph: Graph, labels: ArrayLike, sizes: ArrayLike, factors: ArrayLik
         return np.zeros(members)
 
     # With B the signed incidence matrix and L one column of labels per member, B L is zero on internal edges.
-    edges = sparse.triu(graph.adjacency, format="coo")
+    edges = graph.adjacency.tocoo() if graph.directed else sparse.triu(graph.adjacency, format="coo")
     identity = sparse.eye_array(n, dtype=np.int64, format="csr")
     incidence = identity[edges.row] - identity[edges.col]
     internal = edges.data @ (incidence @ population.T == 0) / edges.data.sum()
@@ -44,5 +44,7 @@ def quality(graph: Graph, labels: ArrayLike, sizes: ArrayLike, factors: ArrayLik
 
 def modularity(graph: Graph, labels: ArrayLike, resolution: float = 1.0) -> NDArray[np.float64]:
     """The modularity of each row of `labels` (0 to n - 1)."""
+    if graph.directed:
+        return quality(graph, labels, [graph.adjacency.sum(axis=1), graph.adjacency.sum(axis=0)], resolution)
     degrees = graph.adjacency.sum(axis=1) + graph.adjacency.diagonal()
     return quality(graph, labels, [degrees], resolution)

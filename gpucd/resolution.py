@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from gpucd.adjacency import both_ways
 from gpucd.analysis.agreement import community_sizes, entropy
 from gpucd.errors import MemoryLimitError
-from gpucd.graph import Graph, both_ways
+from gpucd.graph import Graph
 from gpucd.methods import Leiden
 from gpucd.methods.protocol import Problem
 from gpucd.objective import Objective, modularity_objective
@@ -34,7 +35,7 @@ _ROUNDING = 1e-12
 
 class Fit(NamedTuple):
     value: float
-    settled: bool | None  # None for a value that was given
+    settled: bool
 
 
 _NO_STRUCTURE = Fit(1.0, False)
@@ -125,4 +126,5 @@ def _shuffled(objective: Objective) -> Objective:
     adjacency = both_ways(arcs)
     if not weights.size:  # so that it takes no more memory than the graph
         adjacency.data[:] = 1
-    return modularity_objective(Graph.trusted(adjacency))
+    shuffled = modularity_objective(Graph.numbered(adjacency))
+    return shuffled if len(objective.sizes) == 1 else shuffled.with_sizes(objective.sizes)

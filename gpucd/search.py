@@ -26,7 +26,7 @@ class Progress:
 
     iteration: int  # iterations done by the runs now being searched
     fraction: float  # of the whole call, from 0 to 1
-    modularity: float  # the best of all runs so far
+    quality: float  # the best of all runs so far
     evaluations: int  # of all runs so far
     seconds: float
 
@@ -146,7 +146,7 @@ class Search:
         return Progress(
             iteration=iteration,
             fraction=min(max(done, seconds / self._time_limit), 1.0),
-            modularity=max(self._best_finished, float(state.best_quality.max())),
+            quality=max(self._best_finished, float(state.best_quality.max())),
             evaluations=int(self._evaluations.sum()),
             seconds=seconds,
         )

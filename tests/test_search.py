@@ -151,7 +151,7 @@ def test_the_callback_sees_progress_and_can_stop(method):
     seen = []
     whole = gpucd.detect(GRAPH, method=method, runs=3, callback=seen.append)
     assert [(progress.iteration, progress.fraction) for progress in seen] == [(1, 0.25), (2, 0.5), (3, 0.75), (4, 1)]
-    assert [progress.modularity for progress in seen[:3]] == whole.run_history.max(axis=0)[1:4].tolist()
+    assert [progress.quality for progress in seen[:3]] == whole.run_history.max(axis=0)[1:4].tolist()
     assert seen[0].evaluations < seen[-1].evaluations <= whole.evaluations
     assert whole.stop_reason == "iterations"
 

@@ -39,7 +39,7 @@ def _resolution(text: str) -> float | str:
 @click.command()
 @click.argument("file", required=False, type=options.PATH)
 @click.option("--example", type=click.Choice(["karate"]), help="Use a built-in graph in place of FILE.")
-@click.option("-o", "--output", type=options.PATH, help="The CSV file for the labels.")
+@click.option("-o", "--output", type=options.PATH, help="For the labels: CSV, .json, .graphml or .gexf.")
 @options.as_json
 @options.truth
 @click.option("--method", metavar="NAME", help="wolves (the default), bees, leiden, bsodcs or gwo-lp.")
@@ -53,6 +53,7 @@ def _resolution(text: str) -> float | str:
     metavar="NUMBER|auto",
     help="Higher values give smaller communities; auto fits one to the graph. The default is 1.",
 )
+@click.option("--objective", default="modularity", metavar="NAME", help="modularity (the default) or cpm.")
 @click.option("--initial", type=options.PATH, help="A file of labels to start from.")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Search for this long, at most.")
 @click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N.")
@@ -67,20 +68,16 @@ def detect(
     truth: Path | None,
     method: str | None,
     changes: tuple[str, ...],
-    format: str | None,
-    header: bool | None,
-    weight: str,
-    unweighted: bool,
     **search: Any,
 ) -> None:
-    """Find the communities of the graph in FILE, an edge list or a METIS file.
+    """Find the communities of the graph in FILE, or with - on standard input.
 
     The best run's labels go to --output, or to standard output if neither that nor --json is given. The
     summary goes to standard error. Ctrl-C stops the search, and writes the best so far.
     """
     if (file is None) == (example is None):
         raise click.UsageError("give either FILE or --example karate")
-    from gpucd.io.output import check_writable, whole_file, write_labels
+    from gpucd.io.write import check_names, check_output, write_labels
     from gpucd.partitions import as_partition
 
     settings = _settings(method, changes)
@@ -88,14 +85,9 @@ def detect(
     if to_stdout and as_json:
         raise click.UsageError("--json and -o - both write to standard output")
     if output is not None and not to_stdout:
-        check_writable(output, file, truth)
-    if file is None:
-        import networkx as nx
-
-        graph = gpucd.Graph(nx.karate_club_graph(), weight=None)
-    else:
-        graph = options.read_graph(file, format=format, header=header, weight=weight, unweighted=unweighted)
-    click.echo(report.describe_graph(str(file or example), graph), err=True)
+        check_output(output, file, truth)
+    graph = options.read_graph(file, search)
+    check_names(output or "", graph.nodes)
     true_labels = None if truth is None else as_partition("truth", truth, graph)  # a fault must not wait for the search
 
     try:
@@ -105,12 +97,11 @@ def detect(
 
     if to_stdout:
         with click.open_file("-", "w", encoding="utf-8") as stdout:
-            write_labels(cast(TextIO, stdout), result.nodes, result.labels)
+            write_labels(cast(TextIO, stdout), result.nodes, result.columns())
             stdout.flush()
     elif output is not None:
-        with whole_file(output) as stream:
-            write_labels(stream, result.nodes, result.labels)
-    figures, lines = report.figures(result), [report.summary(result)]
+        result.write(output)
+    figures, lines = result.figures(), [report.summary(result)]
     if true_labels is not None:
         comparison = result.compare(true_labels)
         figures |= report.comparison_figures(comparison)

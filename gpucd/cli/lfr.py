@@ -24,18 +24,19 @@ from gpucd.cli import options, report
 @options.threads
 def lfr(n: int, output: Path, truth: Path, **settings: Any) -> None:
     """Write an LFR benchmark graph on the nodes 0 to N - 1, and its planted communities."""
-    from gpucd.io.output import check_writable, whole_file, write_edges, write_labels
+    from gpucd.io.files import whole_file
+    from gpucd.io.write import check_output, write_edges, write_labels
 
     if output.resolve() == truth.resolve() and (output.is_file() or not output.exists()):
         raise click.UsageError("--output and --truth name the same file")
     if Path("-") in (output, truth):
         raise click.UsageError("--output and --truth take files; for standard output, give /dev/stdout")
     for path in (output, truth):
-        check_writable(path)
+        check_output(path, others=())
     graph, labels = gpucd.lfr(n, **settings)
     # Neither file is replaced until both are written: a graph is no use with another graph's truth.
     with whole_file(truth) as truth_stream:
-        write_labels(truth_stream, graph.nodes, labels)
+        write_labels(truth_stream, graph.nodes, {"community": labels})
         truth_stream.flush()
         with whole_file(output) as stream:
             write_edges(stream, graph.adjacency)

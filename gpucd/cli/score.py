@@ -28,12 +28,11 @@ def score(
     from gpucd.analysis.agreement import community_sizes
     from gpucd.partitions import as_partition
 
-    graph = options.read_graph(file, **reading)
-    click.echo(report.describe_graph(str(file), graph), err=True)
+    graph = options.read_graph(file, reading)
     given = as_partition("labels", labels, graph)
     value = gpucd.modularity(graph, given, resolution=resolution, threads=threads)
     count = len(community_sizes(given))
-    figures = {**report.sizes(graph), "resolution": resolution, "modularity": value, "communities": count}
+    figures = {**graph.figures(), "resolution": resolution, "modularity": value, "communities": count}
     lines = [report.describe_partition(value, count) + (f", at resolution {resolution:g}" if resolution != 1 else "")]
     if truth is not None:
         comparison = gpucd.compare(graph, given, truth, resolution=resolution, threads=threads)

@@ -41,7 +41,7 @@ def assemble(seating: Seating, between: Stubs, key: np.uint64, workers: Workers)
         scratch=lambda: (make_workshop(sizes[0], volume), *np.empty((2, longest + 1), np.int32)),
     )
     pointers = offsets.astype(sparse.get_index_dtype(maxval=len(columns)))
-    return Graph.trusted(sparse.csr_array((np.ones(len(columns)), columns, pointers), shape=(n, n))), truth
+    return Graph.numbered(sparse.csr_array((np.ones(len(columns)), columns, pointers), shape=(n, n))), truth
 
 
 @jit.kernel

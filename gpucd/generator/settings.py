@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gpucd.adjacency import MAX_EDGES, MAX_NODES
 from gpucd.errors import SettingsError, check_integer, check_number
-from gpucd.graph import MAX_EDGES, MAX_NODES
 
 _STEEPEST = 10  # exponent
 _SMALLEST_DEFAULT = 10  # nodes in a community

@@ -1,5 +1,1 @@
-"""Graphs and labels, from files and to files."""
-
-from gpucd.io.read import read_graph
-
-__all__ = ["read_graph"]
+"""Graphs and labels, from files and objects, and to files."""

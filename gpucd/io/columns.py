@@ -1,4 +1,7 @@
-"""From the parsed columns of an edge list to node names, node positions and weights."""
+"""From the parsed columns of an edge list to node names, node positions, weights and directions.
+
+pandas is slow to import, and plain numbers do without it.
+"""
 
 import re
 import unicodedata
@@ -7,10 +10,10 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from gpucd.io.text import ask, quoted
+from gpucd.io.edges import Ends, OneWay
+from gpucd.io.text import RowError, ask, quoted
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,999}")  # only what int() gives back as it was typed
 _WHOLE = re.compile(r"-?\d{1,99}(\.0+|(\.\d+)?[eE]\+?\d\d?)?")
@@ -18,28 +21,43 @@ _PUNCTUATION = "()[]{}:;,"  # as in (1, 2) or 1: 2
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
-class RowError(Exception):
-    """A fault in a row of data, counted from 0. The caller knows its line."""
-
-    def __init__(self, index: int | np.integer[Any], cause: str) -> None:
-        super().__init__(cause)
-        self.index = int(index)
-
-
-def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int32]]:
+def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], Ends]:
     """Sort the names in `ends` [edges, 2], integers or text, and give each end's position among them."""
+    if ends.dtype != object and ends.min() >= 0 and (largest := int(ends.max())) < min(2 * ends.size + 2**16, 2**31):
+        is_node = np.zeros(largest + 1, bool)
+        is_node[ends] = True
+        ordered = np.flatnonzero(is_node)
+        if ordered[-1] - ordered[0] == len(ordered) - 1:
+            return range(ordered[0], largest + 1), np.subtract(ends, int(ordered[0]), dtype=np.int32, casting="unsafe")
+        return tuple(ordered.tolist()), (is_node.cumsum(dtype=np.int32) - 1)[ends]
+    import pandas as pd
+
     flat, distinct = pd.factorize(ends.ravel())
     codes = flat.reshape(-1, 2)
-    if distinct.dtype == object:
+    if distinct.dtype != object:
+        nodes, positions = _sorted(distinct)
+    else:
         typed = [name.strip() for name in distinct]
         _check_names(typed, codes)
-        integers = all(map(_INTEGER.fullmatch, typed))
-        distinct = np.array([int(name) for name in typed] if integers else typed, dtype=object)
-    ordered, positions = np.unique(distinct, return_inverse=True)
+        nodes, positions = sort_names(typed)
+    return nodes, positions[codes]
+
+
+def sort_names(names: list[str]) -> tuple[Sequence[Hashable], NDArray[np.int32]]:
+    """The distinct nodes, as integers if all are, and each name's position among them."""
+    if all(map(_INTEGER.fullmatch, names)):
+        integers = [int(name) for name in names]
+        return _sorted(np.array(integers, np.int64 if max(map(len, names), default=0) < 19 else object))
+    nodes = tuple(sorted(set(names)))
+    position = dict(zip(nodes, range(len(nodes)), strict=True))
+    return nodes, np.fromiter(map(position.__getitem__, names), np.int32)
+
+
+def _sorted(integers: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int32]]:
+    ordered, positions = np.unique(integers, return_inverse=True)
     nodes = ordered.tolist()
-    if isinstance(nodes[0], int) and nodes[-1] - nodes[0] == len(nodes) - 1:
-        nodes = range(nodes[0], nodes[-1] + 1)
-    return nodes, positions.astype(np.int32)[codes]
+    is_range = nodes and nodes[-1] - nodes[0] == len(nodes) - 1
+    return range(nodes[0], nodes[-1] + 1) if is_range else tuple(nodes), positions.astype(np.int32)
 
 
 def _check_names(names: list[str], codes: NDArray[np.intp]) -> None:
@@ -78,9 +96,16 @@ def _plain_text(name: str) -> str:
     return name if name.isascii() else re.sub(r"\s", " ", unicodedata.normalize("NFC", name))
 
 
-def parse_weights(column: NDArray[Any], separator: str) -> NDArray[np.float64]:
+def one_way_of(column: Any) -> OneWay:
+    """What a pandas column called Type says, as in Gephi's tables. Other words than its two say nothing."""
+    codes, distinct = column.factorize(use_na_sentinel=False)
+    words = np.array([str(word).strip().lower() for word in distinct], object)
+    return np.asarray(words == "directed")[codes] if {"directed", "undirected"} & set(words) else None
+
+
+def parse_weights(column: NDArray[Any], separator: str = "", *, may_be_negative: bool = False) -> NDArray[np.float64]:
     weights = column.astype(np.float64) if column.dtype.kind in "iuf" else _parse_text(column, separator)
-    good = (weights >= 0) & (weights < np.inf)
+    good = np.isfinite(weights) & (may_be_negative or weights >= 0)
     if not good.all():
         value = str(column[good.argmin()]).strip()
         fault = f"{quoted(value)} is not a finite number of 0 or more" if value else "is missing"
@@ -89,9 +114,10 @@ def parse_weights(column: NDArray[Any], separator: str) -> NDArray[np.float64]:
 
 
 def _parse_text(column: NDArray[Any], separator: str) -> NDArray[np.float64]:
-    """Weights that pandas took for text: NaN for each that is not a number, with a decimal comma or point."""
-    codes, distinct = pd.factorize(column)
-    values = [str(value).strip() for value in distinct]
+    """NaN for each weight that is not a number, with a decimal comma or point."""
+    code_of: dict[str, int] = {}
+    codes = np.array([code_of.setdefault(value, len(code_of)) for value in map(str, column.tolist())], np.intp)
+    values = [value.strip() for value in code_of]
     commas = [value for value in values if "," in value]
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     unclear = separator != ";" and all(map(_THOUSANDS.fullmatch, commas))

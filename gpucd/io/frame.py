@@ -10,10 +10,11 @@ import pandas as pd
 
 from gpucd.errors import InputError
 from gpucd.io.layout import Layout
-from gpucd.io.table import SPACES, Row, Table
+from gpucd.io.table import EMPTY_ROW, SAMPLE_ROWS, SPACES, Row, Table
 from gpucd.io.text import at_line
 
 _LEADING_ZERO = re.compile(rb"0(?<![0-9.]0)(?<![eE][-+]0)[0-9]")
+_EMPTY_LINE = re.compile(rb'\n(?=[ \t,;"])' + EMPTY_ROW)
 _SIGN = re.compile(rb"\+(?<![eE]\+)|-(?<![eE]-)0")
 # Since 3.1, pandas rounds correctly by default and warns about this option.
 _EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if re.match(r"2\.|3\.0\.", pd.__version__) else {}
@@ -28,22 +29,32 @@ def parse(table: Table, layout: Layout, sample: list[Row], advice: str) -> pd.Da
     integers = all(name.lstrip("-").isdigit() for row in sample for name in layout.nodes_in(row))
     signed = (b"+" in table.text or b"-" in table.text) and _SIGN.search(table.text)
     integers = integers and not signed and not _LEADING_ZERO.search(table.text)
-    frame = _parse(table, layout, sample, advice, as_text=not integers)
+    frame = _parse(table, layout, sample, advice, () if integers else layout.ends)
     if integers and any(frame[end].dtype != np.int64 for end in layout.ends):
-        frame = _parse(table, layout, sample, advice, as_text=True)
-    faults = [frame[column].astype(str).str.strip() != "" for column in frame.columns[layout.width :]]
+        frame = _parse(table, layout, sample, advice, layout.ends)
     if table.separator == SPACES and not layout.names and layout.width - 1 not in (1, layout.weight):
-        faults.append(frame[layout.width - 1] == "")  # ragged rows are lists of neighbours
-    if faults and (wrong := np.any(faults, axis=0)).any():
-        row = table.row(layout.skip + int(wrong.argmax()))
-        raise _wrong_width(row.line, len(row.fields), layout, advice)
+        _refuse_rows(frame[layout.width - 1] == "", table, layout, advice)  # ragged rows are lists of neighbours
     return frame
 
 
-def _parse(table: Table, layout: Layout, sample: list[Row], advice: str, *, as_text: bool) -> pd.DataFrame:
-    stream = io.BytesIO(table.text)
-    for _ in range(sample[0].line - 1):
-        stream.readline()
+def parse_block(table: Table, skip: int, width: int, *, named: bool) -> pd.DataFrame:
+    """The rows of a matrix, whose first column may be names."""
+    sample = list(islice(table.rows(), skip, skip + SAMPLE_ROWS))
+    if not sample:
+        raise InputError("the file holds a header and no rows")
+    layout = Layout(skip, [], width, (0, 0), None)
+    return _parse(table, layout, sample, "an adjacency matrix must be square", (0,) if named else ())
+
+
+def _refuse_rows(wrong: Any, table: Table, layout: Layout, advice: str) -> None:
+    if wrong.any():
+        row = table.row(layout.skip + int(wrong.argmax()))
+        raise _wrong_width(row.line, len(row.fields), layout, advice)
+
+
+def _parse(table: Table, layout: Layout, sample: list[Row], advice: str, text: tuple[int, ...]) -> pd.DataFrame:
+    """The columns in `text` are left as they were typed."""
+    stream = io.BytesIO(_EMPTY_LINE.sub(b"\n", memoryview(table.text)[table.offset_of(sample[0].line) :]))
     width = max(layout.width, *(row.width for row in sample))
     try:
         frame: pd.DataFrame = pd.read_csv(
@@ -51,7 +62,7 @@ def _parse(table: Table, layout: Layout, sample: list[Row], advice: str, *, as_t
             sep=r"\s+" if table.separator == SPACES else table.separator,
             header=None,
             names=range(width),
-            dtype=dict.fromkeys(layout.ends, object) if as_text else None,
+            dtype=dict.fromkeys(text, object),
             na_filter=False,
             skipinitialspace=True,
             low_memory=False,  # in chunks, a column could change its type halfway
@@ -65,7 +76,9 @@ def _parse(table: Table, layout: Layout, sample: list[Row], advice: str, *, as_t
         if "EOF inside string" in str(error):
             raise at_line(row.line, "a quote is never closed") from None
         raise InputError(" ".join(str(error).split())) from None
-    return frame
+    if surplus := [frame[column].astype(str).str.strip() != "" for column in frame.columns[layout.width :]]:
+        _refuse_rows(np.any(surplus, axis=0), table, layout, advice)
+    return frame.iloc[:, : layout.width]
 
 
 def _wrong_width(line: int, found: int, layout: Layout, advice: str) -> InputError:

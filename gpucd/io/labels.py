@@ -1,5 +1,6 @@
-"""Labels files: one row for each node, with its name and its community."""
+"""Labels files: a row for each node with its name and its community, or any file that gpucd writes labels to."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
@@ -11,14 +12,26 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
-from gpucd.io import foreign
-from gpucd.io.columns import RowError, plain_name
+from gpucd.io.columns import plain_name
+from gpucd.io.formats import excel, gml, xml
 from gpucd.io.frame import parse
+from gpucd.io.kinds import kind_of, unsupported
 from gpucd.io.layout import ABSENT, Layout, column_key
+from gpucd.io.listing import Listing
 from gpucd.io.names import rows_of
-from gpucd.io.output import shown
 from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, Table, make_table
-from gpucd.io.text import at_line, format_suffix, quoted, read_text
+from gpucd.io.text import (
+    RowError,
+    as_text,
+    at_line,
+    delegated,
+    format_suffix,
+    locating,
+    naming,
+    quoted,
+    read_bytes,
+    shown,
+)
 
 # Each role's column names, the surest first.
 _NODE = r"(node|vertex)(id)?", r"id", r"(node)?name"
@@ -27,38 +40,64 @@ _COMMUNITY = (
     r"(group|class)(id)?|leiden|louvain",
 )
 _PERHAPS_COMMUNITY = (r"label|target",)  # in Gephi, a label is the name on display
+_GRAPH_TRUTH = (r"gt", r"value")  # as in the well-known GML files
 _BLANK = re.compile(r"|#N/A|#[A-Z/0]+[!?]")  # or a spreadsheet's error
 _SEVERAL = re.compile(r"[\[{].*[, ].*[\]}]|\d+( *[;|] *\d+)+")
 _SHAPE = "a labels file has a row for each node, with its name and then its one community"
-_HOLDS = "labels from two columns of text"
 
 
 def read_labels(path: Path, nodes: Sequence[Hashable]) -> NDArray[np.intp]:
     """The community of each of `nodes`, as numbers that only tell communities apart."""
-    try:
-        if path.is_file():
-            foreign.refuse_by_suffix(format_suffix(path), _HOLDS)
-        text = read_text(path)
-        foreign.refuse_by_content(text, _HOLDS)
-        table = make_table(text, "labels")
-        rows = list(islice(table.rows(), SAMPLE_ROWS))
-        layout = _find_layout(rows, table)
-        frame = parse(table, layout, rows[layout.skip :], f"quote a name that holds the separator; {_SHAPE}")
-        names, labels = (frame[column] for column in layout.ends)
+    with naming(path):
+        data = read_bytes(path)
+        match kind_of(format_suffix(path), data):
+            case None:
+                return _from_table(make_table(as_text(data), "labels"), nodes, shown(path))
+            case "excel":
+                return _from_table(make_table(excel.sheet_as_text(data, None), "labels", ","), nodes, shown(path))
+            case "JSON":
+                names, labels = _from_json(as_text(data))
+            case "gml" | "graphml" | "gexf" as kind:
+                names, labels = _from_listing((gml if kind == "gml" else xml).parse(data))
+            case kind:
+                raise unsupported(kind, "labels")
+        columns = (pd.Series(list(map(str, column)), dtype=object) for column in (names, labels))
+        return _communities(next(columns), next(columns), nodes, shown(path), may_have_header=False)
+
+
+def _from_table(table: Table, nodes: Sequence[Hashable], source: str) -> NDArray[np.intp]:
+    rows = list(islice(table.rows(), SAMPLE_ROWS))
+    layout = _find_layout(rows, table)
+    frame = parse(table, layout, rows[layout.skip :], f"quote a name that holds the separator; {_SHAPE}")
+    names, labels = (frame[column] for column in layout.ends)
+    with locating(lambda row: table.row(layout.skip + row).line):
         try:
-            may_have_header = names.dtype == object and not layout.names
-            return _communities(names, labels, nodes, shown(path), may_have_header=may_have_header)
-        except InputError as error:
-            read = (
-                f"; the nodes were read from the column {quoted(layout.names[layout.ends[0]])}"
-                if layout.width > 2
-                else ""
+            return _communities(
+                names, labels, nodes, source, may_have_header=names.dtype == object and not layout.names
             )
-            raise InputError(f"{error}{read}") from None
-        except RowError as error:
-            raise at_line(table.row(layout.skip + error.index).line, str(error)) from None
-    except InputError as error:
-        raise InputError(f"{shown(path)}: {error}") from None
+        except InputError as error:
+            if isinstance(error, RowError) or layout.width == 2:
+                raise
+            raise InputError(
+                f"{error}; the nodes were read from the column {quoted(layout.names[layout.ends[0]])}"
+            ) from None
+
+
+def _from_json(text: bytes) -> tuple[list[object], list[object]]:
+    with delegated("JSON"):
+        found = json.loads(text)
+    match found:
+        case {"labels": {"node": list(names), "community": list(labels)}} if len(names) == len(labels):
+            return names, ["" if label is None else label for label in labels]
+    raise InputError('JSON labels must be as gpucd writes them: {"labels": {"node": [...], "community": [...]}}')
+
+
+def _from_listing(listing: Listing) -> tuple[list[object], list[object]]:
+    titles = list(dict.fromkeys(title for attributes in listing.nodes.values() for title in attributes))
+    found = _columns_named([column_key(title) for title in titles], _COMMUNITY + _GRAPH_TRUTH)
+    if len(found) != 1:
+        raise InputError(f"cannot tell which node attribute holds the communities, of {quoted(', '.join(titles))}")
+    return [*listing.names(None)], [attributes.get(titles[found[0]], "") for attributes in listing.nodes.values()]
 
 
 def _find_layout(rows: list[Row], table: Table) -> Layout:

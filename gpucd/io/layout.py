@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from gpucd.errors import InputError
-from gpucd.io.foreign import unsupported
+from gpucd.io.kinds import unsupported
+from gpucd.io.options import Options
 from gpucd.io.table import NUMBER, Row
 from gpucd.io.text import ask, at_line, quoted
 
 HEADER_OPTIONS = f"give {ask('header', True)} to skip it, or {ask('header', False)} to keep it as an edge"
+
+_WEIGHT_OPTIONS = f"give {ask('weight', 'NAME')} or {ask('weight', None)}"
 
 _SOURCE = re.compile(r"(source|from|src|sender|origin)(node)?(id|name)?")
 _TARGET = re.compile(r"(target|to|dst|tgt|dest|destination|receiver|recipient)(node)?(id|name)?")
@@ -28,33 +31,78 @@ class Layout:
     width: int
     ends: tuple[int, int]  # the two columns of names
     weight: int | None
+    weight_origin: str = ""
+    direction: int | None = None  # Gephi's column Type
 
     def nodes_in(self, row: Row) -> list[str]:
         return [row.fields[end] for end in self.ends if end < len(row.fields)]
 
 
-def find_layout(rows: list[Row], *, weight: str | None, header: bool | None) -> Layout:
-    position = None if header is False else _find_header(rows, certain=header is True)
+def find_layout(rows: list[Row], options: Options) -> Layout:
+    position = None if options.header is False else _find_header(rows, options)
     if position is None:
-        if weight not in (None, "weight"):
-            raise InputError(f"the file has no header, so no column is named {weight!r}")
-        width = len(rows[0].fields)
-        if width < 2:
-            raise at_line(rows[0].line, "an edge needs two nodes; if this row is a title, put # before it")
-        return Layout(0, [], width, (0, 1), 2 if width > 2 and weight is not None else None)
-    row, edges = rows[position], rows[position + 1 :]
-    if not edges:
+        return plain_layout(rows[0], options)
+    row = rows[position]
+    if position + 1 == len(rows):
         raise at_line(row.line, "the file holds a header and no edges")
     names = [column_key(name) for name in row.fields]
-    if header is None and _NODE_TABLE.fullmatch(" ".join(names[:2])) and not _named_ends(names):
+    is_unexplained = options.header is None and options.source is None
+    if is_unexplained and _NODE_TABLE.fullmatch(" ".join(names[:2])) and not _named_ends(names):
         raise unsupported("a table of nodes")
-    column = None if weight is None else _find_weight(row, names, weight)
-    ends = _known_ends(names) or _other_ends(row, names, column, certain=header is True)
-    if column in ends and weight != "weight":
-        raise at_line(row.line, f"the column {weight!r} holds nodes, not weights")
-    if column is None and weight is not None:
-        _refuse_unnamed_weights(row, names, ends, edges[0])
-    return Layout(position + 1, names, len(names), ends, None if column in ends else column)
+    return headed_layout(position + 1, row, rows[position + 1], options)
+
+
+def plain_layout(first: Row, options: Options) -> Layout:
+    """Without a header, columns go by their numbers."""
+    width = len(first.fields)
+    if width < 2:
+        raise at_line(first.line, "an edge needs two nodes; if this row is a title, put # before it")
+
+    def numbered(name: str | None) -> int:
+        if name is None or name not in map(str, range(1, width + 1)):
+            raise InputError(f"there is no header, so no column is named {name!r}: give a number from 1 to {width}")
+        return int(name) - 1
+
+    ends = (0, 1) if options.source is None else (numbered(options.source), numbered(options.target))
+    others = [at for at in range(width) if at not in ends]
+    weight = numbered(options.weight) if options.names_weight else None
+    if options.weight == "weight" and others:
+        if options.source is not None:
+            raise at_line(first.line, f"a further column may hold weights: {_WEIGHT_OPTIONS}")
+        weight = others[0]
+    _check_distinct(first, ends, weight)
+    return Layout(0, [], width, ends, weight, f"column {(weight or 0) + 1}")
+
+
+def headed_layout(skip: int, header: Row, first: Row, options: Options) -> Layout:
+    names = [column_key(name) for name in header.fields]
+    try:
+        weight = None if options.weight is None else find_weight(header.fields, options.weight, "column")
+        if options.source is None or options.target is None:
+            ends = _known_ends(names) or _other_ends(header, names, weight, certain=options.header is True)
+        else:
+            ends = _find(header.fields, options.source, "column"), _find(header.fields, options.target, "column")
+    except InputError as error:
+        raise at_line(header.line, str(error)) from None
+    weight = None if weight in ends and not options.names_weight else weight
+    _check_distinct(header, ends, weight)
+    if weight is None and options.weighted:
+        is_unknown = len(names) == 3 and all(names) and not _known_ends(names)
+        for at, (name, value) in enumerate(zip(header.fields, first.fields, strict=False)):
+            if at not in ends:
+                refuse_perhaps_weight(header.line, "column", name, value, is_suspect=is_unknown)
+    origin = "" if weight is None else f"the column {quoted(header.fields[weight])}"
+    direction = next((at for at, name in enumerate(names) if name == "type" and at not in ends), None)
+    return Layout(skip, names, len(names), ends, weight, origin, direction)
+
+
+def has_known_ends(header: Row) -> bool:
+    return _known_ends([column_key(name) for name in header.fields]) is not None
+
+
+def _check_distinct(row: Row, ends: tuple[int, int], weight: int | None) -> None:
+    if len({*ends, weight}) < 3:
+        raise at_line(row.line, "the source, the target and the weight must be different columns")
 
 
 def is_like_data(first: Row, others: list[Row]) -> bool:
@@ -74,7 +122,12 @@ def _shape(name: str) -> str:
     return "a" if len(name) == 1 and name.isalpha() else re.sub(r"\d+", "0", name)
 
 
-def _find_header(rows: list[Row], *, certain: bool) -> int | None:
+def _find_header(rows: list[Row], options: Options) -> int | None:
+    certain = options.header is True
+    named = {column_key(name) for name in (options.source, options.target) if name and not name.isdigit()}
+    for position, row in enumerate(rows[:10]):
+        if named and named <= set(map(column_key, row.fields)):
+            return position
     for position, row in enumerate(rows[:10]):
         if ends := _named_ends([column_key(name) for name in row.fields]):
             for title in rows[:position]:
@@ -131,29 +184,35 @@ def _other_ends(row: Row, names: list[str], weight: int | None, *, certain: bool
     free = [at for at in free if at < 2 or not _PERHAPS_WEIGHT.fullmatch(names[at])]
     if len(free) == 2 or (certain and len(free) > 2):
         return free[0], free[1]
-    raise at_line(
-        row.line,
-        f"cannot tell which columns of {quoted(', '.join(row.fields))} hold the two nodes of an edge: name "
-        f"them source and target, or give {ask('header', True)} to take the first two; "
-        "adjacency matrices are not supported",
+    raise InputError(
+        f"cannot tell which columns of {quoted(', '.join(row.fields))} hold the two nodes of an edge: give "
+        f"{ask('source', 'NAME')} and {ask('target', 'NAME')}, or for an adjacency matrix {ask('format', 'matrix')}"
     )
 
 
-def _find_weight(row: Row, names: list[str], weight: str) -> int | None:
-    exact = [at for at, name in enumerate(row.fields) if name == weight]
-    found = exact or [at for at, name in enumerate(names) if name == column_key(weight)]
-    if not found and weight != "weight":
-        raise at_line(row.line, f"no column is named {weight!r}; the header has {', '.join(row.fields)!r}")
-    found = found or [at for at, name in enumerate(names) if _WEIGHT.fullmatch(name)]
+def find_weight(names: list[str], weight: str, kind: str) -> int | None:
+    """The position of the weights among columns or attributes. Only the default may be absent."""
+    if weight != "weight" or "weight" in map(column_key, names):
+        return _find(names, weight, kind)
+    found = [at for at, name in enumerate(names) if _WEIGHT.fullmatch(column_key(name))]
     if len(found) > 1:
-        raise at_line(row.line, f"{len(found)} columns could be the one named {weight!r}")
+        raise InputError(f"{len(found)} {kind}s could hold the weights: {_WEIGHT_OPTIONS}")
     return found[0] if found else None
 
 
-def _refuse_unnamed_weights(row: Row, names: list[str], ends: tuple[int, int], edge: Row) -> None:
+def _find(names: list[str], wanted: str, kind: str) -> int:
+    found = [at for at, name in enumerate(names) if name == wanted]
+    found = found or [at for at, name in enumerate(names) if column_key(name) == column_key(wanted)]
+    if not found and kind == "column":
+        found = [at for at in range(len(names)) if str(at + 1) == wanted]
+    if not found:
+        raise InputError(f"no {kind} is named {wanted!r}; there are {', '.join(names)[:200]!r}")
+    if len(found) > 1:
+        raise InputError(f"{len(found)} {kind}s could be the one named {wanted!r}")
+    return found[0]
+
+
+def refuse_perhaps_weight(line: int, kind: str, name: str, value: str, *, is_suspect: bool = False) -> None:
     """Rather than drop what may be the weights, ask."""
-    is_unknown = len(names) == 3 and all(names) and not _known_ends(names)
-    for at, value in enumerate(edge.fields[: len(names)]):
-        if at not in ends and NUMBER.fullmatch(value) and (is_unknown or _PERHAPS_WEIGHT.fullmatch(names[at])):
-            options = f"give {ask('weight', 'NAME')} or {ask('weight', None)}"
-            raise at_line(row.line, f"the column {quoted(row.fields[at])} may hold weights: {options}")
+    if NUMBER.fullmatch(value.strip()) and (is_suspect or _PERHAPS_WEIGHT.fullmatch(column_key(name))):
+        raise at_line(line, f"the {kind} {quoted(name)} may hold weights: {_WEIGHT_OPTIONS}")

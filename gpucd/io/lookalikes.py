@@ -1,4 +1,4 @@
-"""Refuse what parses as an undirected edge list, but is something else or may be."""
+"""Refuse what parses as an edge list, but is something else or may be."""
 
 import re
 from collections.abc import Hashable, Sequence
@@ -7,35 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
-from gpucd.io.columns import RowError
-from gpucd.io.foreign import unsupported
 from gpucd.io.layout import HEADER_OPTIONS, Layout, is_like_data
-from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, Table
-from gpucd.io.text import ask, at_line, line_of, quoted
+from gpucd.io.table import NUMBER, Row, Table
+from gpucd.io.text import RowError, ask, at_line, line_of, quoted
 
-DIRECTED = "directed graphs are not supported"
 # Headers that have the shape of the names below them
 _STOCK_HEADER = re.compile(r"u v|i j|(\D{2,})1 (?:\1)2", re.IGNORECASE)
-
-
-def check_konect(text: bytes) -> bool:
-    """Whether the file opens as KONECT's do; those that are not plain undirected graphs are refused."""
-    found = re.match(rb"\s*%[ \t]*(sym|asym|bip)\b", text)
-    if found is None or found[1] == b"sym":
-        return found is not None
-    if found[1] == b"asym":
-        cause = f"'asym' declares a directed graph, and {DIRECTED}; change it to 'sym' to ignore direction"
-    else:
-        cause = "'bip' declares a bipartite graph, whose columns number different nodes; that is not supported"
-    raise at_line(line_of(text, found.end()), cause)
-
-
-def refuse_labelled_matrix(rows: list[Row]) -> None:
-    """Refuse numbers whose rows have the names of their columns."""
-    top, body = rows[0].fields, rows[1:]
-    is_square = len(body) > 1 and top[1:SAMPLE_ROWS] == [name for row in body for name in row.fields[:1]]
-    if is_square and _hold_numbers(body) and not NUMBER.fullmatch(top[0]):
-        raise unsupported("an adjacency matrix")
 
 
 def _hold_numbers(rows: list[Row]) -> bool:
@@ -52,14 +29,18 @@ def refuse_bare_matrix(edges: list[Row], width: int) -> None:
     if width > 3 or (square and (set(values) <= {0, 1} or not any(values[::4]))):
         raise at_line(
             edges[0].line,
-            f"{width} columns of numbers look like an adjacency matrix or list (not supported); "
-            f"if each row starts with two nodes and a weight, give {ask('format', 'edgelist')}",
+            f"{width} columns of numbers could be an adjacency matrix or list: give {ask('format', 'matrix')}, "
+            f"or if each row starts with two nodes and a weight, {ask('format', 'edgelist')}",
         )
 
 
-def refuse_arrows(edges: list[Row]) -> None:
-    if all(len(row.fields) > 2 and re.fullmatch(r"[-<=>:|\u2192]+", row.fields[1]) for row in edges):
-        cause = f"{quoted(edges[0].fields[1])} stands between the nodes: use a space, tab, comma or semicolon"
+def refuse_arrows(edges: list[Row], layout: Layout) -> None:
+    if 1 in layout.ends and all(
+        len(row.fields) > 2 and re.fullmatch(r"[-<=>:|\u2192]+", row.fields[1]) for row in edges
+    ):
+        cause = (
+            f"{quoted(edges[0].fields[1])} stands between the nodes: give {ask('source', '1')} and {ask('target', '3')}"
+        )
         raise at_line(edges[0].line, cause)
 
 
@@ -74,7 +55,7 @@ def refuse_tags(text: bytes, table: Table, layout: Layout, rows: list[Row]) -> N
     """Among named nodes, refuse a comment that has the shape of an edge, as `#python,#java` has."""
     header_line = rows[layout.skip - 1].line if layout.skip else 0
     for offset, comment in table.tags:
-        row = Table(comment, table.separator, []).row(0)
+        row = Table(comment + b"\n", table.separator, []).row(0)
         is_header = re.match(rb"(?i).(source|from|src)", comment)
         if len(row.fields) == layout.width and not is_header and line_of(text, offset) > header_line:
             raise at_line(

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError, LabelsWarning, warn
-from gpucd.io.columns import RowError, plain_name
-from gpucd.io.output import unescaped
-from gpucd.io.text import quoted
+from gpucd.io.columns import plain_name
+from gpucd.io.text import RowError, quoted
+from gpucd.io.write import unescaped
 
 
 def rows_of(

@@ -19,7 +19,7 @@ _MARK = re.compile(rb"[#%](?!N/A|[A-Z/0]+[!?]).*")  # #N/A and #REF! are a sprea
 # Elsewhere after the start of a line, a mark could be part of a name.
 _BEFORE_REMARK = re.compile(rb"[ \t]*[-\d.]+([ \t,;]+[-+\d.eE]+)+[ \t]+")
 _WORDS_AND_REMARK = re.compile(rb' *([^\s,;"#%]+ +){2,3}[#%] [^\t,;]*')
-_EMPTY_ROW = re.compile(rb'\n(?=[ \t,;"])(?:[ \t,;]|"")++(?=\n)')
+EMPTY_ROW = rb'(?:[ \t,;]|"")++(?=\n)'
 _EXCEL_HINT = re.compile(rb"sep=.\n")
 _SPACES_AND_DECIMAL_COMMA = re.compile(r"[^\s,;]+ +[^\s,;]+ +\d+,\d+\s*")
 _ATTRIBUTES = re.compile(rb"(?<=\S) +\{(?:'.*)?\}$", re.MULTILINE)
@@ -33,13 +33,13 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    text: bytes  # comments and empty rows are blank lines here, so that line numbers still hold
+    text: bytes  # comments are blank lines here, so that line numbers still hold
     separator: str
     tags: list[tuple[int, bytes]]  # the offset and text of each comment that could be a name, like #python
 
     def rows(self) -> Iterator[Row]:
         """The rows that are not blank. This is slow: it is for the first few, and for locating a fault."""
-        lines = (line.decode() for line in io.BytesIO(self.text))
+        lines = ("\n" if re.match(EMPTY_ROW, line) else line.decode() for line in io.BytesIO(self.text))
         if self.separator == SPACES:
             lines = (line.replace("\t", " ") for line in lines)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
@@ -58,23 +58,26 @@ class Table:
     def row(self, index: int) -> Row:
         return next(islice(self.rows(), index, None))
 
+    def offset_of(self, line: int) -> int:
+        return sum(map(len, islice(io.BytesIO(self.text), line - 1)))
 
-def make_table(text: bytes, content: str) -> Table:
+
+def make_table(text: bytes, content: str, separator: str | None = None) -> Table:
     """`content` says what the rows are, such as "edges"."""
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() - 1 :]
     text, tags = _blank_comments(text)
-    text = _EMPTY_ROW.sub(b"\n", b"\n" + text)[1:]
     sample = _first_lines(text)
     if not sample:
         raise InputError(f"the file holds no {content}, only comments (lines that start with # or %) or empty rows")
     if _ATTRIBUTES.search(sample[0].encode()):
         return Table(_flatten_attributes(text), SPACES, tags)
-    return Table(text, _choose_separator(sample), tags)
+    return Table(text, separator or _choose_separator(sample), tags)
 
 
 def _first_lines(text: bytes) -> list[str]:
-    return [line[0].decode() for line in islice(re.finditer(rb".+", text), SAMPLE_ROWS)]
+    filled = (line for line in io.BytesIO(text) if line != b"\n" and not re.match(EMPTY_ROW, line))
+    return [line[:-1].decode() for line in islice(filled, SAMPLE_ROWS)]
 
 
 def _blank_comments(text: bytes) -> tuple[bytes, list[tuple[int, bytes]]]:
@@ -90,8 +93,10 @@ def _blank_comments(text: bytes) -> tuple[bytes, list[tuple[int, bytes]]]:
         return b"" if is_remark else mark[0]
 
     # Most large files have comments only at the top, and the rest need not be searched.
-    end = text.index(b"\n", max(text.rfind(b"#"), text.rfind(b"%"), 0))
-    return _MARK.sub(blank, text[:end]) + text[end:], tags
+    if (last := max(text.rfind(b"#"), text.rfind(b"%"))) < 0:
+        return text, tags
+    end = text.index(b"\n", last)
+    return _MARK.sub(blank, text[:end]) + memoryview(text)[end:], tags
 
 
 def _flatten_attributes(text: bytes) -> bytes:

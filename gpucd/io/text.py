@@ -1,37 +1,81 @@
-"""A file's text, and the pieces of messages that all readers share."""
+"""A file's bytes and text, and the pieces of messages that all readers share."""
 
 import bz2
 import gzip
+import io
 import lzma
+import os
+import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+import numpy as np
+import psutil
 
 from gpucd.errors import InputError
 
-_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+STANDARD_INPUT = "-"
+
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_BLOCK = 2**24
 _NOT_TEXT = "this is not UTF-8 text: save it as UTF-8, or, if it is compressed, name it .gz, .bz2 or .xz"
 
 
-def format_suffix(path: Path) -> str:
+class RowError(InputError):
+    """A fault in a row of data, counted from 0. The caller knows its line."""
+
+    def __init__(self, index: int | np.integer[Any], cause: str) -> None:
+        super().__init__(cause)
+        self.index = int(index)
+
+
+def format_suffix(path: str | os.PathLike[str]) -> str:
     """The lower-case suffix that is left once that of a compressor is taken off."""
-    name = Path(path.name.lower())
+    name = Path(Path(path).name.lower())
     return Path(name.stem).suffix if name.suffix in _OPENERS else name.suffix
 
 
-def read_text(path: Path) -> bytes:
-    """The whole file as valid UTF-8, with every line, the last one too, ended by a line feed."""
+def check_bytes(count: int) -> None:
+    """A file is held whole, and beside it its text and what is made of that."""
+    if count > (limit := psutil.virtual_memory().total // 4):
+        raise InputError(f"unpacked, it passes the limit of {limit:,} bytes, a quarter of this machine's memory")
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    file, is_piped = Path(path), os.fspath(path) == STANDARD_INPUT
+    opener = _OPENERS.get(file.suffix.lower())
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as stream:
-            text: bytes = stream.read().replace("\n\ufeff", "\n").encode()  # files joined end to end
-    except UnicodeDecodeError as error:
-        raise at_line(line_of(error.object, error.start), _NOT_TEXT) from None
+        if file.is_file() and not (opener or is_piped):
+            check_bytes(file.stat().st_size)
+            return file.read_bytes()
+        with nullcontext(sys.stdin.buffer) if is_piped else (opener or open)(file, "rb") as stream:
+            return _read_to_the_limit(stream)
     except EOFError:
         raise InputError("the compressed data is cut off before its end") from None
+    except InputError:
+        raise
     except (OSError, ValueError, zlib.error, lzma.LZMAError) as error:
-        cause = getattr(error, "strerror", None) or f"cannot be read as a {path.suffix} file ({error})"
+        cause = getattr(error, "strerror", None) or f"cannot be read as a {file.suffix} file ({error})"
         raise InputError(cause) from None
+
+
+def _read_to_the_limit(stream: IO[bytes]) -> bytes:
+    data = io.BytesIO()
+    while data.write(stream.read(_BLOCK)):
+        check_bytes(data.tell())
+    return data.getvalue()
+
+
+def as_text(data: bytes) -> bytes:
+    """Valid UTF-8, with every line, the last one too, ended by a line feed."""
+    try:
+        decoded = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        raise at_line(line_of(error.object, error.start), _NOT_TEXT) from None
+    text = decoded.replace("\n\ufeff", "\n").encode()  # files joined end to end
     if b"\0" in text:
         raise at_line(line_of(text, text.index(b"\0")), f"a NUL byte shows that {_NOT_TEXT}")
     if not text or text.isspace():
@@ -39,12 +83,50 @@ def read_text(path: Path) -> bytes:
     return text if text.endswith(b"\n") else text + b"\n"
 
 
+def shown(path: str | os.PathLike[str]) -> str:
+    """A path for a one-line message."""
+    name = os.fspath(path)
+    return "standard input" if name == STANDARD_INPUT else name if name and name.isprintable() else repr(name)
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Put the file's name on whatever is wrong with it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{shown(path)}: {error}") from None
+
+
+@contextmanager
+def locating(line_of_row: Callable[[int], int]) -> Iterator[None]:
+    """Put the line on a fault in a row."""
+    try:
+        yield
+    except RowError as error:
+        raise at_line(line_of_row(error.index), str(error)) from None
+
+
+@contextmanager
+def delegated(kind: str, extra: str = "") -> Iterator[None]:
+    """Around another library's reader, which may raise anything for a damaged file."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except ImportError:
+        raise InputError(f"to read {kind}, install gpucd's extra '{extra}'") from None
+    except Exception as error:
+        raise InputError(f"cannot be read as {kind}: {' '.join(str(error).split()) or type(error).__name__}") from None
+
+
 def line_of(text: bytes, offset: int) -> int:
     return text.count(b"\n", 0, offset) + 1
 
 
 def at_line(line: int, cause: str) -> InputError:
-    return InputError(f"line {line}: {cause}")
+    """Line 0 stands for a source that has no lines."""
+    return InputError(f"line {line}: {cause}" if line else cause)
 
 
 def quoted(value: str) -> str:

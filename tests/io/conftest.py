@@ -1,8 +1,7 @@
 import pytest
 from scipy import sparse
 
-from gpucd.errors import InputError
-from gpucd.io import read_graph
+from gpucd import InputError, read_graph
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 import gpucd
 from gpucd.io.labels import read_labels
-from gpucd.io.output import write_labels
+from gpucd.io.write import write_labels
 from tests.support import canonical
 
 

@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 
 from gpucd.errors import OutputError
-from gpucd.io.output import check_writable, whole_file, write_labels
+from gpucd.io.files import check_writable, whole_file
+from gpucd.io.write import write_labels
 
 
 def written(nodes, labels):
     stream = io.StringIO(newline="")
-    write_labels(stream, nodes, labels)
+    write_labels(stream, nodes, {"community": np.array(labels)})
     return stream.getvalue()
 
 

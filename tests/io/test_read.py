@@ -8,8 +8,7 @@ import sys
 import networkx as nx
 import pytest
 
-from gpucd.errors import InputError, SettingsError
-from gpucd.io import read_graph
+from gpucd import InputError, SettingsError, read_graph
 
 COMPRESSORS = [(".gz", gzip), (".BZ2", bz2), (".xz", lzma)]
 
@@ -93,7 +92,7 @@ def test_format_overrides_the_name(read):
 
 def test_metis_and_output_need_no_pandas(tmp_path):
     (tmp_path / "a.graph").write_text("2 1\n2\n1\n")
-    code = "import sys, gpucd.io.output; gpucd.io.read_graph(sys.argv[1]); assert 'pandas' not in sys.modules"
+    code = "import sys, gpucd, gpucd.io.write; gpucd.read_graph(sys.argv[1]); assert 'pandas' not in sys.modules"
     subprocess.run([sys.executable, "-c", code, tmp_path / "a.graph"], check=True)
 
 

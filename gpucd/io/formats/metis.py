@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from gpucd.adjacency import UNWEIGHTED, Parts, check_size, check_weights, ends_of, is_symmetric
 from gpucd.errors import InputError
-from gpucd.graph import Graph, check_size
-from gpucd.io.text import ask, at_line, line_of, quoted
+from gpucd.io.options import Options
+from gpucd.io.scan import scan
+from gpucd.io.text import as_text, ask, at_line, line_of, quoted
 
 _FIRST_ROW = re.compile(rb"(?:\s*+%.*+)*+\s*+(.*)")
 _HEADER = re.compile(rb"(\d{1,30})\s+(\d{1,30})(?:\s+0*([01]{1,3})(?:\s+(\d{1,9}))?)?\s*")
@@ -31,19 +33,43 @@ def is_metis(text: bytes) -> bool:
     """Whether the text is a valid METIS file; quick for nearly all that are not."""
     try:
         header = _read_header(text)
-        most_rows = text.count(b"\n", header.end) - 1
-        fewest_rows = text.rstrip().count(b"\n", header.end) - text.count(b"%", header.end)
-        return fewest_rows <= header.n_nodes <= most_rows and read_metis(text, weighted=False).n_edges > 0
+        for stop in (header.end + 32 * header.n_nodes + 4096, len(text)):  # an edge list soon has too many rows
+            if text[:stop].rstrip().count(b"\n", header.end) - text.count(b"%", header.end, stop) > header.n_nodes:
+                return False
+        return _read(text, Options(weight=None)).matrix.nnz > 0
     except InputError:
         return False
 
 
-def read_metis(text: bytes, *, weighted: bool) -> Graph:
+def read(data: bytes, options: Options) -> Parts:
+    return _read(as_text(data), options)
+
+
+def _read(text: bytes, options: Options) -> Parts:
     header = _read_header(text)
     check_size(header.n_nodes, header.n_edges)
     numbers, lengths = _read_rows(text, header)
     entries, pointers = _drop_node_weights(text, header, numbers, lengths)
-    neighbours = entries[:: header.stride]
+    neighbours, nodes = entries[:: header.stride], range(1, header.n_nodes + 1)
+    _check_neighbours(text, header, neighbours, pointers)
+    weighted = options.weighted and header.stride == 2
+    index = sparse.get_index_dtype(maxval=len(neighbours))
+    weights = entries[1::2].astype(np.float64) if weighted else np.ones(len(neighbours))
+    arrays = weights, np.subtract(neighbours, 1, dtype=index, casting="unsafe"), pointers.astype(index)
+    matrix = sparse.csr_array(arrays, shape=(header.n_nodes, header.n_nodes))
+    _refuse_repeats(text, header, matrix)
+    _refuse_asymmetry(text, header, matrix)
+    ones = sparse.csr_array((np.ones(matrix.nnz, bool), matrix.indices, matrix.indptr), shape=matrix.shape)
+    if (listed := (matrix.nnz + int(ones.diagonal().sum())) // 2) != header.n_edges:
+        cause = f"the header declares {header.n_edges:,} edges, but the rows hold {listed:,}"
+        raise at_line(line_of(text, header.end), cause)
+    if weighted:
+        matrix.eliminate_zeros()  # which the header counts
+        check_weights(matrix, nodes)
+    return Parts(nodes, matrix, bool(options.directed), ("weights from the rows" if weighted else UNWEIGHTED,))
+
+
+def _check_neighbours(text: bytes, header: _Header, neighbours: NDArray[Any], pointers: NDArray[np.intp]) -> None:
     wrong = (neighbours < 1) | (neighbours > header.n_nodes)
     if neighbours.dtype.kind == "f":
         wrong |= neighbours != np.floor(neighbours)
@@ -51,18 +77,12 @@ def read_metis(text: bytes, *, weighted: bool) -> Graph:
         entry = int(wrong.argmax())
         cause = f"lists {neighbours[entry]:.15g}, but the nodes are numbered from 1 to {header.n_nodes}"
         raise _at_entry(text, header, pointers, entry, cause)
-    weights: NDArray[Any] = entries[1::2] if weighted and header.stride == 2 else np.ones(len(wrong), np.int8)
-    index: type[np.integer[Any]] = np.int32 if len(neighbours) < 2**31 else np.int64
-    arrays = (weights, neighbours.astype(index) - 1, pointers.astype(index))
-    matrix = sparse.csr_array(arrays, shape=(header.n_nodes, header.n_nodes))
-    _refuse_repeats(text, header, matrix)
-    graph = Graph(matrix, nodes=range(1, header.n_nodes + 1))
-    # Edges of weight zero are not in the graph, but the header counts them.
-    listed = graph.n_edges + (np.count_nonzero(weights == 0) + 1) // 2
-    if listed != header.n_edges:
-        cause = f"the header declares {header.n_edges:,} edges, but the rows hold {listed:,}"
-        raise at_line(line_of(text, header.end), cause)
-    return graph
+
+
+def _refuse_asymmetry(text: bytes, header: _Header, matrix: sparse.csr_array) -> None:
+    if not is_symmetric(matrix) and (unmatched := sparse.csr_array(matrix > matrix.T)).nnz:
+        row, column = ends_of(unmatched, 0)
+        raise _at_node(text, header, row + 1, f"lists {column + 1}, whose row does not list it with the same weight")
 
 
 def _read_header(text: bytes) -> _Header:
@@ -81,17 +101,8 @@ def _read_header(text: bytes) -> _Header:
 
 def _read_rows(text: bytes, header: _Header) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """Every number below the header, and how many of them each node's row holds."""
-    body = _COMMENT.sub(b"", text[header.end : -1])
-    whole = not body.translate(None, b"0123456789 \t\n")
-    if not whole and (rest := _NUMBERS.match(body)) and rest[1]:
-        cause = f"holds {quoted(rest[1].decode())}, which is not a number of 0 or more"
-        raise _at_node(text, header, body.count(b"\n", 0, rest.start(1)), cause)
-    body = body.replace(b"\n", b" %d " % _ROW_START)
-    numbers = np.fromstring(body, np.int64 if whole else np.float64, sep=" ")
-    if whole and numbers.max(initial=0) == np.iinfo(np.int64).max:  # where longer integers are clipped
-        numbers = np.fromstring(body, np.float64, sep=" ")
-    marks = numbers == _ROW_START
-    lengths = np.diff(np.flatnonzero(marks), append=len(numbers)) - 1
+    body = text if text.find(b"%", header.end) < 0 else text[: header.end] + _COMMENT.sub(b"", text[header.end :])
+    numbers, lengths = scan(body, header.end + 1, " ") or _scan_real_numbers(text, header, body[header.end : -1])
     if len(lengths) < header.n_nodes:
         raise InputError(
             f"the header declares {header.n_nodes:,} nodes, but only {len(lengths):,} rows follow; "
@@ -100,7 +111,16 @@ def _read_rows(text: bytes, header: _Header) -> tuple[NDArray[Any], NDArray[np.i
     if (extra := np.flatnonzero(lengths[header.n_nodes :])).size:
         cause = f"is beyond the header's {header.n_nodes:,} nodes (a blank line is a node too); {_HINT}"
         raise _at_node(text, header, header.n_nodes + int(extra[0]) + 1, cause)
-    return numbers[~marks], lengths[: header.n_nodes]
+    return numbers, lengths[: header.n_nodes].astype(np.intp)
+
+
+def _scan_real_numbers(text: bytes, header: _Header, body: bytes) -> tuple[NDArray[Any], NDArray[Any]]:
+    if (rest := _NUMBERS.match(body)) and rest[1]:
+        cause = f"holds {quoted(rest[1].decode())}, which is not a number of 0 or more"
+        raise _at_node(text, header, body.count(b"\n", 0, rest.start(1)), cause)
+    numbers = np.fromstring(body.replace(b"\n", b" %d " % _ROW_START), np.float64, sep=" ")
+    marks = numbers == _ROW_START
+    return numbers[~marks], np.diff(np.flatnonzero(marks), append=len(numbers)) - 1
 
 
 def _drop_node_weights(

@@ -1,84 +1,17 @@
-"""Labels and edges as CSV, and files that are written whole or not at all."""
+"""Files that are written whole or not at all."""
 
 import os
 import re
 import shutil
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
-from typing import SupportsInt, TextIO
-
-import numpy as np
-from scipy import sparse
+from typing import TextIO
 
 from gpucd.errors import OutputError
+from gpucd.io.text import STANDARD_INPUT, shown
 
-_FORMULA = re.compile(
-    r"""\s*( =
-           | [-+] (?! (\d+\.?\d*|\.\d+) ([eE][-+]?\d+)? \Z) .  # a sign, unless that of a plain number
-           | @ .* [(|!+*/^&=<>]                                # a call or an operator, unlike a handle
-           )""",
-    re.VERBOSE | re.DOTALL,
-)
-_NEEDS_QUOTES = re.compile(r'[",\r\n#%]')  # the last two could start a comment
-_NOT_CSV = (
-    ".tsv",
-    ".gz",
-    ".bz2",
-    ".xz",
-    ".zip",
-    ".xlsx",
-    ".parquet",
-    ".json",
-    ".graphml",
-    ".gexf",
-    ".gml",
-    ".mtx",
-    ".graph",
-    ".metis",
-    ".npz",
-    ".npy",
-)
-_NODES_PER_BLOCK = 4096
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
-
-
-def write_labels(stream: TextIO, nodes: Iterable[Hashable], labels: Iterable[SupportsInt]) -> None:
-    """Write `node,community` rows. A name that a spreadsheet would run gets a leading apostrophe."""
-    stream.write("node,community\n")
-    rows = (f"{_cell(node)},{int(label)}\n" for node, label in zip(nodes, labels, strict=True))
-    while block := "".join(islice(rows, 65_536)):  # a terminal would be flushed after every single row
-        stream.write(block)
-
-
-def write_edges(stream: TextIO, adjacency: sparse.csr_array) -> None:
-    """Write `source,target` rows for a graph with no weights or loops, whose nodes are their positions."""
-    stream.write("source,target\n")
-    n, offsets = adjacency.shape[0], adjacency.indptr
-    names = np.arange(n).astype(f"S{len(str(n))}")
-    sources, targets = np.strings.add(names, b","), np.strings.add(names, b"\n")
-    for first in range(0, n, _NODES_PER_BLOCK):
-        last = min(first + _NODES_PER_BLOCK, n)
-        tails = np.repeat(np.arange(first, last), np.diff(offsets[first : last + 1]))
-        heads = adjacency.indices[offsets[first] : offsets[last]]
-        upper = tails < heads
-        padded = np.column_stack((sources[tails[upper]], targets[heads[upper]]))
-        stream.write(padded.tobytes().translate(None, b"\0").decode())
-
-
-def unescaped(cell: str) -> str:
-    """The name for which `write_labels` writes this."""
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
-
-
-def _cell(node: Hashable) -> str:
-    name = str(node)
-    if name.isalnum():
-        return name
-    if _FORMULA.match(name):
-        name = "'" + name
-    return '"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name
 
 
 def check_writable(path: str | os.PathLike[str], *sources: Path | None) -> None:
@@ -86,10 +19,9 @@ def check_writable(path: str | os.PathLike[str], *sources: Path | None) -> None:
     with _reporting(path):
         target = _file_to_replace(path)
         given = Path(path)
-        if given.is_file() and any(source and source.exists() and given.samefile(source) for source in sources):
+        inputs = [Path("/dev/stdin") if source == Path(STANDARD_INPUT) else source for source in sources]
+        if given.is_file() and any(source and source.exists() and given.samefile(source) for source in inputs):
             raise OSError("it is an input file")
-        if given.suffix.lower() in _NOT_CSV:
-            raise OSError("gpucd writes plain CSV, which that name would belie")
         if target is not None:
             probe = _beside(target)
             probe.touch(exist_ok=False)
@@ -122,12 +54,6 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[TextIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-
-
-def shown(path: str | os.PathLike[str]) -> str:
-    """A path for a one-line message."""
-    name = os.fspath(path)
-    return name if name and name.isprintable() else repr(name)
 
 
 def _file_to_replace(path: str | os.PathLike[str]) -> Path | None:

@@ -1,0 +1,79 @@
+"""Edge lists: one row for each edge, with two nodes and perhaps a weight."""
+
+import dataclasses
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd.adjacency import Parts
+from gpucd.io import lookalikes
+from gpucd.io.columns import number_nodes, one_way_of, parse_weights
+from gpucd.io.edges import OneWay, Weights, from_edges
+from gpucd.io.layout import Layout, find_layout
+from gpucd.io.options import Options
+from gpucd.io.scan import scan
+from gpucd.io.table import Row, Table
+from gpucd.io.text import ask, at_line, line_of, locating
+
+
+def read_edge_list(text: bytes, table: Table, rows: list[Row], options: Options) -> Parts:
+    """`rows` are the table's first."""
+    declared, one_way = options.format is not None or options.source is not None, _konect_direction(text)
+    if one_way is not None and options.header is None:
+        options = dataclasses.replace(options, header=False)
+    layout = find_layout(rows, options)
+    sample = rows[layout.skip :]
+    lookalikes.refuse_arrows(sample, layout)
+    lookalikes.refuse_units(sample, layout)
+    if not (declared or one_way is not None or layout.names):
+        lookalikes.refuse_bare_matrix(rows, layout.width)
+    with locating(lambda row: table.row(layout.skip + row).line):
+        names, values, stated = _plain_columns(table, layout, sample) or _any_columns(table, layout, sample)
+        nodes, ends = number_nodes(names)
+        weights = None if values is None else Weights(parse_weights(values, table.separator), layout.weight_origin)
+        if isinstance(nodes[0], str):
+            lookalikes.refuse_tags(text, table, layout, rows)
+            if layout.skip:
+                lookalikes.refuse_repeated_header(rows[layout.skip - 1], layout, nodes, ends)
+            if not declared:
+                lookalikes.refuse_caption(nodes, ends)
+    if options.header is None and not layout.skip:
+        lookalikes.check_first_row(rows, table.separator, nodes, ends)
+    return from_edges(nodes, ends, weights, one_way if stated is None else stated, options.directed)
+
+
+def _konect_direction(text: bytes) -> bool | None:
+    """Whether the edges are arcs, if the file opens as KONECT's do."""
+    found = re.match(rb"\s*%[ \t]*(sym|asym|bip)\b", text)
+    if found and found[1] == b"bip":
+        cause = "'bip' declares a bipartite graph, whose columns number different nodes; that is not supported"
+        raise at_line(line_of(text, found.end()), cause)
+    return None if found is None else found[1] == b"asym"
+
+
+Columns = tuple[NDArray[Any], NDArray[Any] | None, OneWay]  # names [edges, 2], weights [edges], and directions
+
+
+def _plain_columns(table: Table, layout: Layout, sample: list[Row]) -> Columns | None:
+    if not all(field.isdigit() for row in sample for field in row.fields):
+        return None
+    scanned = scan(table.text, table.offset_of(sample[0].line), table.separator)
+    if scanned is None or ((scanned.lengths != layout.width) & (scanned.lengths != 0)).any():
+        return None
+    cells = scanned.numbers.reshape(-1, layout.width)
+    names = cells[:, :2] if layout.ends == (0, 1) else cells[:, layout.ends]
+    return names, None if layout.weight is None else cells[:, layout.weight], None
+
+
+def _any_columns(table: Table, layout: Layout, sample: list[Row]) -> Columns:
+    from gpucd.io.frame import parse  # imports pandas
+
+    advice = f"quote a name that holds the separator, or give {ask('separator', 'NAME')} or {ask('format', 'NAME')}"
+    frame = parse(table, layout, sample, advice)
+    return (
+        np.column_stack([frame[end].to_numpy() for end in layout.ends]),
+        None if layout.weight is None else frame[layout.weight].to_numpy(),
+        None if layout.direction is None else one_way_of(frame[layout.direction]),
+    )

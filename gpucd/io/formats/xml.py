@@ -1,0 +1,124 @@
+"""GraphML and GEXF, in one pass of expat.
+
+NetworkX's readers refuse graphs that mix arcs and edges, and leave default weights out.
+"""
+
+from xml.parsers import expat
+
+from gpucd.adjacency import Parts
+from gpucd.errors import InputError
+from gpucd.io.listing import Attributes, Listing
+from gpucd.io.options import Options
+from gpucd.io.text import at_line, quoted
+
+_ONE_WAY = {
+    **dict.fromkeys(("directed", "true", "1"), True),
+    **dict.fromkeys(("undirected", "mutual", "mixed", "false", "0"), False),
+}
+
+
+def read(data: bytes, options: Options) -> Parts:
+    return parse(data).parts(options)
+
+
+def parse(data: bytes) -> Listing:
+    reader = _Reader()
+    try:
+        reader.parser.Parse(data.lstrip(), True)
+    except expat.ExpatError as error:
+        raise at_line(error.lineno, f"this is not well-formed XML: {expat.ErrorString(error.code)}") from None
+    except InputError:
+        raise
+    except (LookupError, ValueError) as error:
+        raise at_line(1, f"its encoding cannot be read: {error}") from None
+    if reader.graphs != 1:
+        raise InputError(f"the file must hold one graph, and holds {reader.graphs}")
+    reader.listing.one_way = reader.one_way if reader.says_direction else None
+    return reader.listing
+
+
+class _Reader:
+    """The formats differ in how they declare attributes and give their values, and in little else."""
+
+    def __init__(self) -> None:
+        self.listing = Listing()
+        self.graphs = 0
+        self.one_way: list[bool] = []
+        self.says_direction = False
+        self._root = ""
+        self._usual_ways: list[bool] = []  # of the open graphs, which may be nested
+        self._open: list[tuple[str, int, Attributes]] = []  # nodes and edges: the element, its line, its values
+        self._titles: dict[tuple[str, str], str] = {}  # of attributes, by their owner and id
+        self._owner = self._title = ""  # of the attribute that was last declared or given
+        self._text: list[str] = []
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        self.parser.EntityDeclHandler = self._refuse_entity
+
+    def _fault(self, cause: str) -> InputError:
+        return at_line(self.parser.CurrentLineNumber, cause)
+
+    def _refuse_entity(self, name: str, *_: object) -> None:
+        raise self._fault(f"it declares the XML entity {quoted(name)}, and gpucd expands none")
+
+    def _start(self, tag: str, given: Attributes) -> None:
+        tag = tag.rpartition(":")[2] if ":" in tag else tag
+        if not self._root:
+            self._root = tag
+            if tag not in ("graphml", "gexf"):
+                raise self._fault(f"this XML file holds {quoted(tag)}, and neither GraphML nor GEXF")
+        elif tag in ("node", "edge") and self._usual_ways:
+            if tag == "edge":
+                self.one_way.append(self._way(given.pop("directed", given.pop("type", None)), self._usual_ways[-1]))
+                given.pop("id", None)
+            self._open.append((tag, self.parser.CurrentLineNumber, given))
+        elif tag in ("data", "default"):
+            self._title = given.get("key", self._title)
+            self._text = []
+            self.parser.CharacterDataHandler = self._text.append
+        elif tag == "attvalue":
+            self._give(given.get("for", given.get("id", "")), given.get("value", ""))
+        elif tag == "graph":
+            self.graphs += not self._usual_ways
+            self._usual_ways.append(self._way(given.get("edgedefault", given.get("defaultedgetype")), False))
+        elif tag == "attributes":
+            self._owner = given.get("class", "")
+        elif tag in ("key", "attribute"):
+            self._owner = given.get("for", "all") if tag == "key" else self._owner
+            self._title = given.get("attr.name", given.get("title", given.get("id", "")))
+            for owner in ("node", "edge") if self._owner == "all" else (self._owner,):
+                self._titles[owner, given.get("id", "")] = self._title
+        elif tag == "hyperedge":
+            raise self._fault("hyperedges are not supported")
+
+    def _end(self, tag: str) -> None:
+        tag = tag.rpartition(":")[2] if ":" in tag else tag
+        if tag in ("node", "edge") and self._open:
+            _, line, values = self._open.pop()
+            (self.listing.add_node if tag == "node" else self.listing.add_edge)(line, values)
+        elif tag in ("data", "default"):
+            self.parser.CharacterDataHandler = None
+            if tag == "data":
+                self._give(self._title, "".join(self._text))
+            elif self._owner in ("edge", "all"):
+                self.listing.defaults[self._title] = "".join(self._text)
+        elif tag == "graph":
+            self._usual_ways.pop()
+
+    def _give(self, key: str, value: str) -> None:
+        if not self._open:
+            return
+        owner, _, values = self._open[-1]
+        title = self._titles.get((owner, key), key)
+        if title not in ("id", "source", "target") and values.setdefault(title, value) != value:
+            values[title] += f" {value}"  # so that a weight that changes over time is no number
+
+    def _way(self, word: str | None, usual: bool) -> bool:
+        if word is None:
+            return usual
+        if word.lower() not in _ONE_WAY:
+            raise self._fault(f"{quoted(word)} is neither directed nor undirected")
+        self.says_direction = True
+        return _ONE_WAY[word.lower()]

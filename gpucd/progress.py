@@ -1,0 +1,27 @@
+"""The progress bar."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gpucd.errors import SettingsError
+from gpucd.search import Callback, Progress
+
+
+@contextmanager
+def reporting(callback: Callback | None, show_bar: bool) -> Iterator[Callback]:
+    if callback is not None and not callable(callback):
+        raise SettingsError(f"callback must be a function, not {callback!r}")
+    told = callback or (lambda _: False)
+    if not show_bar:
+        yield told
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=1, leave=False, bar_format="{percentage:3.0f}% |{bar}| {elapsed}<{remaining}{postfix}") as bar:
+
+        def report(progress: Progress) -> object:
+            bar.set_postfix_str(f"best {progress.quality:.6f}", refresh=False)
+            bar.update(progress.fraction - bar.n)
+            return told(progress)
+
+        yield report
