@@ -10,7 +10,7 @@ from gpucd.budget import Budget
 from gpucd.workers import Ticket, Workers, claim
 
 _PIECE = 2**21  # bytes, which one thread takes at a time
-_NEWLINE, _SPACE, _TAB, _ZERO = b"\n \t0"
+_NEWLINE, _SPACE, _TAB, _ZERO, _NINE = b"\n \t09"
 _MOST_DIGITS = 10
 
 
@@ -58,11 +58,11 @@ def _scan(
         numbers, lengths = room.numbers[places[piece] // 2 :], room.lengths[places[piece] :]
         at = count = line = line_start = 0
         while at < len(part):
-            first, value = at, np.int64(0)
-            while (digit := np.uint64(part[np.uint64(at)] - _ZERO)) < np.uint64(10):
-                value, at = 10 * value + np.int64(digit), at + 1
-            byte = part[np.uint64(at)]
-            is_plain = byte in (separator, _NEWLINE) or (separator == _SPACE and byte == _TAB)
+            first, value, byte = at, 0, part[np.uint64(at)]
+            while _ZERO <= byte <= _NINE:
+                value, at = 10 * value + byte - _ZERO, at + 1
+                byte = part[np.uint64(at)]
+            is_plain = (byte == separator) | (byte == _NEWLINE) | (separator == _SPACE) & (byte == _TAB)
             if at > first:
                 is_plain &= at - first <= _MOST_DIGITS and value < 2**31
                 is_plain &= part[np.uint64(first)] != _ZERO or at == first + 1
