@@ -1,9 +1,12 @@
 """The graphs, the timer and the table printer of all benchmarks."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -97,6 +100,18 @@ def timed(call: Callable[[], Answer], repeats: int = 5) -> tuple[float, Answer]:
         answer = call()
         least = min(least, time.perf_counter() - start)
     return least, answer
+
+
+def alone(function: Callable[..., Any], *arguments: object) -> Any:
+    """Call it in a fresh process, which has a peak memory of its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def peak() -> str:
+    """The whole process's, on Linux."""
+    kilobytes = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+    return f"{kilobytes * 1024 / 1e9:.2f} GB"
 
 
 def checked(graph: gpucd.Graph, result: gpucd.Result) -> gpucd.Result:

@@ -1,32 +1,15 @@
 """The LFR generator: its speed and memory beside NetworKit's, 100M edges, and how hard its graphs are."""
 
-import re
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import LFR, checked, from_networkit, mixing, networkit_lfr, print_table, timed
+from bench.common import LFR, alone, checked, from_networkit, mixing, networkit_lfr, peak, print_table, timed
 
 MU = 0.4
-
-
-def alone(function: Callable[..., Any], *arguments: object) -> Any:
-    """Call it in a fresh process, which has a peak memory of its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
-
-
-def peak() -> str:
-    """The whole process's, on Linux."""
-    kilobytes = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-    return f"{kilobytes * 1024 / 1e9:.2f} GB"
 
 
 def generate(n: int, threads: int, with_networkit: bool) -> tuple[float, str, str]:

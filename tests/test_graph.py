@@ -1,5 +1,9 @@
+import sys
+from types import SimpleNamespace
+
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -55,6 +59,80 @@ def test_rounding_does_not_make_a_matrix_directed(dtype):
     np.testing.assert_array_equal(gpucd.Graph(matrix).adjacency.toarray(), matrix.maximum(matrix.T).toarray())
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        T.toarray,
+        lambda: T.toarray().astype(bool),
+        lambda: np.asfortranarray(T.toarray(), np.float16),
+        lambda: sparse.csr_matrix(T).todense(),
+        lambda: pd.DataFrame(T.toarray()),
+        lambda: pd.DataFrame(T.toarray()).iloc[:, ::-1],
+        lambda: pd.DataFrame(T_EDGES[::-1]),
+        lambda: pd.DataFrame(T_EDGES * 2, columns=["target", "source"], dtype="category"),
+        lambda: pd.DataFrame(T_EDGES, columns=["a", "b"], dtype="Int64").assign(Weight=1.0),
+    ],
+)
+def test_dense_arrays_and_tables_give_the_same_graph_and_are_left_alone(make):
+    given = make()
+    graph = gpucd.Graph(given)
+    assert (list(graph.nodes), graph.directed, (graph.adjacency != T).nnz) == (list(range(6)), False, 0)
+    np.testing.assert_array_equal(given, make())
+
+
+def test_cupy_s_arrays(request, monkeypatch):
+    if request.config.getoption("--gpu"):
+        import cupy
+        from cupyx.scipy.sparse import csr_matrix
+
+        given = cupy.asarray(T.toarray()), csr_matrix(sparse.csr_matrix(T, dtype=float))
+    else:  # both kinds have `get`, which gives NumPy's and SciPy's
+        request.getfixturevalue("machine")
+        monkeypatch.setitem(sys.modules, "cupyx.scipy.sparse", SimpleNamespace(spmatrix=SimpleNamespace))
+        given = sys.modules["cupy"].asarray(T.toarray()), SimpleNamespace(get=lambda: T)
+    assert [(gpucd.Graph(matrix).adjacency != T).nnz for matrix in given] == [0, 0]
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("library", ["networkx", "igraph"])
+@pytest.mark.parametrize("weight", ["weight", None])
+def test_graph_objects_agree_with_networkx(kind, library, weight):
+    chance, expected = np.random.default_rng(0), kind()
+    expected.add_nodes_from("jihgfedcba")
+    for tail, head in chance.choice(list("abcdefghi"), (40, 2)).tolist():
+        expected.add_edge(tail, head, **({"weight": chance.integers(1, 9) / 4} if chance.random() < 0.8 else {}))
+    given = expected
+    if library == "igraph":
+        given = pytest.importorskip("igraph").Graph.from_networkx(expected, vertex_attr_hashable="name")
+    graph = gpucd.Graph(given, weight=weight)
+    assert (graph.nodes, graph.directed) == (tuple(expected), expected.is_directed())
+    np.testing.assert_array_equal(graph.adjacency.toarray(), nx.to_numpy_array(expected, weight=weight))
+
+
+def test_a_table_keeps_its_names_and_takes_named_columns():
+    table = pd.DataFrame({"year": [1, 2, 3], "boss": ["b", 7, "b"], "clerk": [(0, 1), "b", (0, 1)], "n": [1, 2, 3]})
+    graph = gpucd.Graph(table, source="boss", target="clerk", weight="n", directed=True)
+    assert graph.nodes == ("b", (0, 1), 7)
+    assert graph.adjacency.toarray().tolist() == [[0, 4, 0], [0, 0, 0], [2, 0, 0]]
+    assert gpucd.Graph(table[:0], source="boss", target="clerk").n_nodes == 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_asymmetry_makes_a_matrix_directed(seed):
+    chance, matrix = np.random.default_rng(seed), T.toarray().astype(float)
+    row, column = chance.permutation(6)[:2]
+    matrix[row, column] += 1e-9 if matrix[row, column] else 1e-300
+    assert gpucd.Graph(matrix).directed
+
+
+def test_folding():
+    arcs = np.array([[1, 1, 1], [1, 0, 0], [0, 0, 0]])
+    assert gpucd.Graph(arcs, directed=False).adjacency.toarray().tolist() == [[1, 1, 1], [1, 0, 0], [1, 0, 0]]
+    for given in (2 * arcs, nx.DiGraph(2 * arcs), gpucd.Graph(2 * arcs)):
+        assert gpucd.Graph(given, directed=False).adjacency.toarray().tolist() == [[2, 4, 2], [4, 0, 0], [2, 0, 0]]
+    assert gpucd.Graph(T, directed=True).n_edges == 14
+
+
 def test_parallel_edges_add_up():
     graph = nx.MultiGraph(T_EDGES + [(2, 3)] * 4)
     for weight in ("weight", None):
@@ -84,19 +162,22 @@ def test_another_attribute_as_the_weight():
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [
-        (nx.DiGraph(T_EDGES), {}, "directed"),
-        (sparse.triu(T), {}, "not symmetric: 0 to 1"),
-        (T + 1e-9 * sparse.triu(T), {}, "not symmetric: 0 to 1"),
         (T[:4], {}, r"square.*\(4, 6\)"),
         (T * 1j, {}, "real numbers"),
-        (T.toarray(), {}, "from a ndarray"),
+        (np.array(T_EDGES), {}, r"square.*\(7, 2\)"),
+        (sparse.csr_array(([1.0], [9], [0, 1, 1]), shape=(2, 2)), {}, "damaged"),
+        (pd.DataFrame({"from": [1, 2], "to": [2, None]}), {}, "row 1: an edge needs two nodes"),
+        (pd.DataFrame({"from": [1, 2], "to": ["2", "x"]}), {}, "the node 2, and the other '2'"),
+        (pd.DataFrame({"from": [1], "to": [2], "weight": [-1]}), {}, "row 0: the weight"),
+        (pd.DataFrame({"from": [1], "to": [2], "count": [3]}), {}, "may hold weights"),
+        (pd.DataFrame([[0, 1], [1, 2]]), {}, "edges or a matrix"),
         (T_EDGES, {}, "from a list"),
         (None, {}, "from a NoneType"),
         (triangles("heavy"), {}, "between 0 and 1 has weight 'heavy'"),
         (triangles(None), {}, "has weight None"),
         (nx.MultiGraph([(0, 1, {"weight": 5}), (0, 1, {"weight": -1})]), {}, "has weight -1"),
         (triangles(), {"weight": "wieght"}, "no edge has the attribute 'wieght'"),
-        (T, {"weight": "strength"}, "only a NetworkX graph"),
+        (T, {"weight": "strength"}, "does not apply to a matrix"),
         (T, {"nodes": "abc"}, "3 node names were given for 6 rows"),
         (T, {"nodes": "aabbcc"}, "distinct"),
         (sparse.coo_array((2_000_000_000, 2_000_000_000)), {}, "limit is 500,000,000"),

@@ -32,10 +32,10 @@ def refusal(read):
 
 @pytest.fixture
 def edges_of():
-    """A graph as {(earlier node, later node): weight}."""
+    """A graph as {(earlier node, later node): weight}, or if it is directed, {(tail, head): weight}."""
 
     def edges(graph):
-        upper = sparse.triu(graph.adjacency, format="coo")
+        upper = graph.adjacency.tocoo() if graph.directed else sparse.triu(graph.adjacency, format="coo")
         return {(graph.nodes[i], graph.nodes[j]): w for i, j, w in zip(*upper.coords, upper.data, strict=True)}
 
     return edges

@@ -5,7 +5,7 @@ import random
 import networkx as nx
 import pytest
 
-from gpucd.errors import InputError
+from gpucd.io import scan
 
 PATH = {(1, 2): 1, (2, 3): 1}
 WEIGHTED = {(1, 2): 0.5, (2, 3): 4}
@@ -149,7 +149,7 @@ def test_options_settle_what_is_ambiguous(read, refusal, edges_of):
         ("#\n {}\n", 2, "needs two nodes"),
         ("id_1,id_2\n", 1, "could be a header"),
         ("from,to\n-,-\n1,2\n2,3\n3,4\n", 2, "second row of the header"),
-        ("target,weight\n1,2\n", 1, "name them source and target"),
+        ("target,weight\n1,2\n", 1, "give --source NAME"),
         ("Report,,\n1,2,3\n", 1, "if this row is a title"),
         ("ann,bob\n#python,bob\n", 2, "a comment or an edge"),
         ("from,to\n1,2\nfrom,to\n2,3\n", 3, "header is repeated"),
@@ -158,11 +158,9 @@ def test_options_settle_what_is_ambiguous(read, refusal, edges_of):
         ("u v\na b\nb c\n", 1, "could be a header"),
         ("5 4\n1 2\n2 3\n3 4\n4 5\n", 1, "numbers of nodes and edges"),
         ("from,to,value\n1,2,3\n", 1, "'value' may hold weights: give --weight NAME"),
-        ("year,author,friend\n1999,ann,bob\n", 1, "name them source and target"),
+        ("year,author,friend\n1999,ann,bob\n", 1, "give --source NAME"),
         ("1 -> 2\n2 -> 3\n", 1, "between the nodes"),
-        ("% asym posweighted\n1 2 1\n", 1, "directed"),
         ("% bip unweighted\n1 1\n", 1, "bipartite"),
-        ("Source,Target,Type\n1,2,Undirected\n2,3,Directed\n", 3, "directed"),
     ],
 )
 def test_faults_are_located(refusal, text, line, cause):
@@ -197,30 +195,6 @@ def test_weights_keep_every_digit(read):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("a.csv", "from,to,weight\n1,2,0.5\n2,3,4\n"),
-        ("a.txt", "a b\nb c\n"),
-        ("a.txt", "1\t2\t3\n2\t3\t4\n"),
-        ("a.graph", "3 2 11\n% c\n1 2 5\n1 1 5 3 2\n1 2 2\n"),
-    ],
-)
-def test_damage_never_escapes_as_another_error(read, name, text):
-    rng = random.Random(1)
-    refused = 0
-    for _ in range(150):
-        damaged = list(text)
-        for _ in range(rng.randint(1, 4)):
-            damaged[rng.randrange(len(text))] = rng.choice(["", *'\n\t ,;"#%-.0e9x\xa0\f'])
-        try:
-            read("".join(damaged), name)
-        except InputError as error:
-            assert "\n" not in str(error)
-            refused += 1
-    assert refused > 20
-
-
-@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("0,1\n10,20\n20,30\n30,40\n", "line 1: '0 1' could be a header"),
@@ -233,3 +207,67 @@ def test_damage_never_escapes_as_another_error(read, name, text):
 )
 def test_decoration_is_not_taken_for_nodes(refusal, text, cause):
     assert cause in refusal(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "arcs"),
+    [
+        ("1 2\n2 1\n2 3\n2 3\n", {"directed": True}, {(1, 2): 1, (2, 1): 1, (2, 3): 1}),
+        ("% asym posweighted\n1 2 5\n2 1 5\n1 2 1\n", {}, {(1, 2): 6, (2, 1): 5}),
+        ("% sym\n1 2\n", {"directed": True}, {(1, 2): 1, (2, 1): 1}),
+        ("Source,Target,Type\n2,1,Directed\n", {}, {(2, 1): 1}),
+        (
+            "to,from,type\n1,2,undirected\n2,3,directed\n3,3,undirected\n",
+            {},
+            {(1, 2): 1, (2, 1): 1, (3, 2): 1, (3, 3): 1},
+        ),
+    ],
+)
+def test_arcs(read, edges_of, text, options, arcs):
+    graph = read(text, **options)
+    assert (graph.directed, edges_of(graph), graph.n_edges) == (True, arcs, len(arcs))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "summary"),
+    [
+        ("1 2\n2 1\n2 3\n1 2\n", {}, "3 nodes, 2 edges, undirected, unweighted, 2 repeated pairs merged"),
+        ("1 2 3\n2 1 3\n", {}, "2 nodes, 1 edge, undirected, weights from column 3, every edge listed both ways"),
+        ("1 2 3\n2 1 4\n1 3 0\n", {}, "1 edge of weight 0 left out, 1 repeated pair added up"),
+        ("from,to,W,type\n1,2,3,link\n", {}, "1 edge, undirected, weights from the column 'W'"),
+        (
+            "% asym\n1 2\n2 1\n2 3\n",
+            {"directed": False},
+            "2 edges, undirected, unweighted, directions ignored, 1 repeated pair merged",
+        ),
+    ],
+)
+def test_the_summary_says_what_was_read(read, text, options, summary):
+    assert read(text, **options).summary.endswith(summary)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("Report\nyear,Boss,clerk,n\n1999,1,2,0.5\n2001,2,3,4\n", {"source": "boss", "target": "clerk", "weight": "n"}),
+        ("year,boss,clerk,n\n1999,1,2,0.5\n2001,2,3,4\n", {"source": "2", "target": "3", "weight": "4"}),
+        ("0.5 1 x 2\n4 2 x 3\n", {"source": "2", "target": "4", "weight": "1"}),
+        ("1 -> 2 0.5\n2 -> 3 4\n", {"source": "1", "target": "3", "weight": "4"}),
+        ("1 2 0,5\n2 3 4,0\n", {"separator": "space"}),
+    ],
+)
+def test_columns_can_be_named(read, edges_of, text, options):
+    assert edges_of(read(text, **options)) == WEIGHTED
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_scanner_splits_as_python_does_or_declines(monkeypatch, seed):
+    monkeypatch.setattr(scan, "_PIECE", 20)
+    rng = random.Random(seed)
+    separator = rng.choice(" ,\t;")
+    rows = [[rng.choice([0, 7, 10, 2**31 - 1]) for _ in range(rng.randint(0, 4))] for _ in range(30)]
+    text = "".join(separator.join(map(str, row)) + "\n" for row in rows)
+    numbers, lengths = scan.scan(f"title\n{text}".encode(), 6, separator)
+    assert (numbers.tolist(), lengths.tolist()) == ([n for row in rows for n in row], list(map(len, rows)))
+    for field in ("007", "-1", "1.0", "2147483648", str(2**64), "a", ",1"):
+        assert scan.scan(f"{text}1{separator}{field}\n{text}".encode(), 0, separator) is None

@@ -67,7 +67,7 @@ def test_a_compressed_file(labels):
 )
 def test_what_gpucd_writes_is_read_back(labels, nodes):
     stream = io.StringIO()
-    write_labels(stream, nodes[::-1], np.arange(len(nodes))[::-1] // 2)
+    write_labels(stream, nodes[::-1], {"community": np.arange(len(nodes))[::-1] // 2})
     assert labels(stream.getvalue(), nodes) == [node // 2 for node in range(len(nodes))]
 
 
@@ -93,7 +93,7 @@ def test_what_gpucd_writes_is_read_back(labels, nodes):
         ("node,cluster,community\n1,0,0\n", "'cluster' and 'community' could each hold the communities"),
         ("node,community\n", "a header and no labels"),
         ("# nothing\n", "holds no labels"),
-        ('{"1": 0, "2": 0}', "a JSON file, and gpucd reads only labels"),
+        ('{"1": 0, "2": 0}', "JSON labels must be as gpucd writes them"),
     ],
 )
 def test_a_fault_is_named(labels, content, message):

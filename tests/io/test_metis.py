@@ -70,8 +70,8 @@ def test_round_trip_agrees_with_networkx(read, fmt):
         ("2 1 1\n2 1\n%\n1 nan\n", "line 4: the row of node 2 holds 'nan'"),
         ("2 1 1\n2 1\n1\n", "line 3: the row of node 2 lacks a weight"),
         ("2 1 10 3\n1 1\n1 1 1 1\n", "line 2: the row of node 1 lacks its own"),
-        ("3 1\n2\n3\n\n", "not symmetric: 1 to 2"),
-        ("2 1 1\n2 5\n1 6\n", "not symmetric: 1 to 2"),
+        ("3 1\n2\n3\n\n", "line 2: the row of node 1 lists 2, whose row does not"),
+        ("2 1 1\n2 5\n1 6\n", "line 3: the row of node 2 lists 1, whose row does not list it with the same weight"),
         ("1 2\n2 3\n3 1\n", "--format edgelist"),
     ],
 )

@@ -4,9 +4,12 @@ import gzip
 import lzma
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import networkx as nx
+import psutil
 import pytest
+from scipy import sparse
 
 from gpucd import InputError, SettingsError, read_graph
 
@@ -47,7 +50,10 @@ def test_paths_that_are_not_files(tmp_path):
         read_graph(3)
 
 
-@pytest.mark.parametrize("options", [{"format": "gml"}, {"header": "yes"}, {"weight": 2}])
+@pytest.mark.parametrize(
+    "options",
+    [{"format": "dot"}, {"directed": 1}, {"source": "a"}, {"separator": "|"}, {"header": "yes"}, {"weight": 2}],
+)
 def test_bad_options(read, options):
     with pytest.raises(SettingsError, match=next(iter(options))):
         read("1 2\n", **options)
@@ -57,20 +63,12 @@ def test_bad_options(read, options):
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        ("\n".join(nx.generate_gml(nx.path_graph(3))), "GML"),
-        ("\n".join(nx.generate_graphml(nx.path_graph(3))), "XML"),
-        ("\n".join(nx.generate_gexf(nx.path_graph(3))), "XML"),
-        ("\n".join(nx.generate_pajek(nx.path_graph(3))), "Pajek"),
         ("\n".join(nx.generate_adjlist(nx.complete_graph(3))), "line "),
-        ("%%MatrixMarket matrix coordinate real general\n3 3 1\n1 2 1\n", "Matrix Market"),
         ('{"nodes": [1, 2],\n"links": []}', "JSON"),
         ("[[1, 2],\n[2, 3]]", "JSON"),
         ("graph G {\n a -- b\n}", "DOT"),
-        ("0,1,1\n1,0,0\n1,0,0\n", "adjacency matri"),
-        ("0 2 0 0\n2 0 3 0\n0 3 0 1\n0 0 1 0\n", "adjacency matri"),
-        (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "adjacency matri"),
-        ("ann,bob,cy\n0,1,1\n1,0,0\n1,0,0\n", "adjacency matri"),
-        ("V1,V2,V3\n0,1,1\n1,0,0\n1,0,0\n", "adjacency matri"),
+        ("0,1,1\n0,0,1\n1,0,0\n", "--format matrix"),
+        ("<html><body>Not found</body></html>", "neither GraphML nor GEXF"),
         ("node,community\n1,0\n2,0\n", "table of nodes"),
         ("4 4\n2 4\n1 3\n2 4\n1 3\n", "METIS"),
         ("% comment\n4 2\n2\n1 3\n2\n\n", "METIS"),
@@ -80,9 +78,9 @@ def test_other_formats_are_not_misread(refusal, text, kind, weight):
     assert kind in refusal(text, weight=weight)
 
 
-@pytest.mark.parametrize("name", ["a.xlsx", "a.npz", "a.mtx.gz", "a.adjlist", "a.sif"])
+@pytest.mark.parametrize("name", ["a.pkl", "a.npy", "a.adjlist", "a.sif"])
 def test_other_formats_are_known_by_name(refusal, name):
-    assert "reads only edge lists and METIS" in refusal("1 2\n", name)
+    assert "from which gpucd cannot read a graph" in refusal("1 2\n", name)
 
 
 def test_format_overrides_the_name(read):
@@ -90,19 +88,40 @@ def test_format_overrides_the_name(read):
     assert read("3 3\n2 3\n1 3\n1 2\n", format="edgelist", header=False).n_edges == 4
 
 
-def test_metis_and_output_need_no_pandas(tmp_path):
-    (tmp_path / "a.graph").write_text("2 1\n2\n1\n")
+@pytest.mark.parametrize(("name", "text"), [("a.graph", "2 1\n2\n1\n"), ("a.csv", "from,to\n1,2\n")])
+def test_plain_numbers_and_output_need_no_pandas(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
     code = "import sys, gpucd, gpucd.io.write; gpucd.read_graph(sys.argv[1]); assert 'pandas' not in sys.modules"
-    subprocess.run([sys.executable, "-c", code, tmp_path / "a.graph"], check=True)
+    subprocess.run([sys.executable, "-c", code, tmp_path / name], check=True)
 
 
-def test_public_graphs_match_their_index(graphs):
-    with (graphs / "index.csv").open(encoding="utf-8") as stream:
-        rows = [row for row in csv.DictReader(stream) if row["nodes"] and ".gml" not in row["file"]]
+def test_an_option_that_would_do_nothing_is_refused(refusal):
+    assert "sheet='a' does not apply to a table" in refusal("1 2\n", sheet="a")
+    assert "weight='cost' does not apply to a METIS file" in refusal("2 1\n2\n1\n", "a.graph", weight="cost")
+
+
+def test_a_file_that_unpacks_beyond_the_limit(refusal, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=4000))
+    for name, content in (("a.txt", b"1 2\n" * 251), ("a.txt.gz", gzip.compress(b"1 2\n" * 251))):
+        assert "the limit of 1,000 bytes" in refusal(content, name)
+
+
+@pytest.mark.parametrize("folder", ["graphs", "files"])
+def test_public_graphs_match_their_index(graphs, folder):
+    folder = graphs if folder == "graphs" else graphs.with_name(folder)
+    if not folder.is_dir():
+        pytest.skip("no public files lie beside the graphs")
+    with (folder / "index.csv").open(encoding="utf-8") as stream:
+        rows = [row for row in csv.DictReader(stream) if row["nodes"]]
     assert rows
     for row in rows:
-        graph = read_graph(graphs / row["file"])
-        pairs = graph.n_edges - (graph.adjacency.diagonal() > 0).sum()
+        if row["file"] == "LFAT5.mtx":
+            with pytest.raises(InputError, match="not negative"):
+                read_graph(folder / row["file"])
+            continue
+        graph = read_graph(folder / row["file"])
+        pairs = sparse.triu(graph.adjacency + graph.adjacency.T, 1).nnz
         weighted = "yes" if (graph.adjacency.data != 1).any() else "no"
         expected = (int(row["nodes"]), int(row["distinct_pairs"]), row["weighted"])
         assert (graph.n_nodes, pairs, weighted) == expected, row["file"]
+        assert not graph.directed or row["directed"] == "yes"

@@ -91,7 +91,8 @@ def _links(line: int, section: str, words: list[str], row: int, size: int) -> It
     if section == "*matrix":
         if len(words) != size:
             raise at_line(line, f"this row has {len(words):,} entries for {size:,} vertices")
-        yield from ((str(row), str(at), word) for at, word in enumerate(words, 1) if word.strip("0."))
+        entries = ((at, word) for at, word in enumerate(words, 1) if word.strip("0."))
+        yield from ((str(row), str(at), "" if word == "1" else word) for at, word in entries)
     elif section.endswith("list"):
         yield from ((words[0], head, "") for head in words[1:])
     elif len(words) < 2:
