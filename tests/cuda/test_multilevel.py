@@ -140,8 +140,8 @@ def test_running_out_of_memory_at_any_time_gives_the_same_labels(machine, method
 
 
 def test_a_retry_neither_leaves_a_run_without_an_answer_nor_undoes_ctrl_c(machine):
-    def refuse_once(progress):
-        if progress.iteration == 2 and not refused:
+    def refuse_once(_):
+        if not refused:
             machine.refuses = lambda _: not refused and not refused.append(1)
             react()
 
@@ -149,12 +149,12 @@ def test_a_retry_neither_leaves_a_run_without_an_answer_nor_undoes_ctrl_c(machin
         raise KeyboardInterrupt
 
     def use_up_the_time():
-        time.sleep(2)
+        time.sleep(1)
 
-    options = {"method": WOLVES, "runs": 3, "device": "cuda", "time_limit": 2, "callback": refuse_once}
+    options = {"method": "leiden", "runs": 3, "device": "cuda", "callback": refuse_once}
     refused, react = [], use_up_the_time
-    assert gpucd.detect(nx.karate_club_graph(), **options).run_modularity.min() > 0.4 and refused
-    refused, react = [], press_ctrl_c
+    assert gpucd.detect(nx.karate_club_graph(), time_limit=1, **options).run_modularity.min() > 0.4 and refused
+    refused, react, machine.refuses = [], press_ctrl_c, lambda _: False
     with pytest.raises(KeyboardInterrupt):
         gpucd.detect(nx.karate_club_graph(), **options)
     assert refused
