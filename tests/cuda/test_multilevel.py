@@ -154,7 +154,7 @@ def test_a_retry_neither_leaves_a_run_without_an_answer_nor_undoes_ctrl_c(machin
     options = {"method": "leiden", "runs": 3, "device": "cuda", "callback": refuse_once}
     refused, react = [], use_up_the_time
     assert gpucd.detect(nx.karate_club_graph(), time_limit=1, **options).run_modularity.min() > 0.4 and refused
-    refused, react = [], press_ctrl_c
+    refused, react, machine.refuses = [], press_ctrl_c, lambda _: False
     with pytest.raises(KeyboardInterrupt):
         gpucd.detect(nx.karate_club_graph(), **options)
     assert refused
