@@ -28,7 +28,8 @@ def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], Ends]:
         is_node[ends] = True
         ordered = np.flatnonzero(is_node)
         if ordered[-1] - ordered[0] == len(ordered) - 1:
-            return range(ordered[0], largest + 1), np.subtract(ends, int(ordered[0]), dtype=np.int32, casting="unsafe")
+            first = int(ordered[0])
+            return range(first, largest + 1), (ends - first if first else ends).astype(np.int32, copy=False)
         return tuple(ordered.tolist()), (is_node.cumsum(dtype=np.int32) - 1)[ends]
     import pandas as pd
 

@@ -44,30 +44,35 @@ def from_edges(
     repeats = len(ends) - matrix.nnz
     if not (has_arcs and directed):
         arcs, loops = matrix.nnz, int(np.count_nonzero(matrix.diagonal()))
-        if not is_symmetric(matrix):
+        if values is None:
+            matrix = matrix + matrix.T  # between booleans, + is "or"
+            is_mirrored = matrix.nnz == arcs
+        elif not (is_mirrored := is_symmetric(matrix)):
             matrix = both_ways(matrix)
+        if not is_mirrored:
             repeats += arcs - (matrix.nnz + loops) // 2
         elif arcs > loops:
             notes.append("every edge listed both ways")
-    if values is None:
-        matrix.data[:] = 1
     check_size(len(nodes), matrix.nnz if directed else matrix.nnz // 2)
-    check_weights(matrix, nodes)  # a sum can overflow
+    if values is None:
+        matrix.data = np.ones(matrix.nnz)
+    else:
+        check_weights(matrix, nodes)  # a sum can overflow
     if repeats:
         notes.append(f"{counted(repeats, 'repeated pair')} {'merged' if values is None else 'added up'}")
     return Parts(nodes, matrix, directed, tuple(notes))
 
 
 def _pattern(size: int, ends: Ends) -> sparse.csr_array:
-    """Each distinct arc, with weight 1. Sorting pairs as single words is quicker than SciPy's way."""
-    words = np.empty((len(ends), 2), "<i4")
-    words[:, 1], words[:, 0] = ends.T
-    keys = words.view("<i8").ravel()
+    """Each distinct arc, as a boolean. Sorting pairs as single words is quicker than SciPy's way."""
+    keys = ends[:, 0].astype(np.int64)
+    keys <<= 32
+    keys |= ends[:, 1]
     keys.sort()
     is_new = np.concatenate(([True], keys[1:] != keys[:-1]))
     keys = keys if is_new.all() else keys[is_new]
     offsets = keys.searchsorted(np.arange(size + 1) << 32).astype(sparse.get_index_dtype(maxval=len(keys)))
-    return sparse.csr_array((np.ones(len(keys)), keys.astype(np.int32), offsets), shape=(size, size))
+    return sparse.csr_array((np.ones(len(keys), bool), keys.astype(np.int32), offsets), shape=(size, size))
 
 
 def _sums(size: int, ends: Ends, values: NDArray[np.float64]) -> sparse.csr_array:

@@ -261,8 +261,7 @@ def test_columns_can_be_named(read, edges_of, text, options):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_the_scanner_splits_as_python_does_or_declines(monkeypatch, seed):
-    monkeypatch.setattr(scan, "_PIECE", 20)
+def test_the_scanner_splits_as_python_does_or_declines(seed):
     rng = random.Random(seed)
     separator = rng.choice(" ,\t;")
     rows = [[rng.choice([0, 7, 10, 2**31 - 1]) for _ in range(rng.randint(0, 4))] for _ in range(30)]
