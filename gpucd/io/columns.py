@@ -98,10 +98,15 @@ def _plain_text(name: str) -> str:
 
 
 def one_way_of(column: Any) -> OneWay:
-    """What a pandas column called Type says, as in Gephi's tables. Other words than its two say nothing."""
+    """What a pandas column called Type says, as in Gephi's tables. A column of other words says nothing."""
     codes, distinct = column.factorize(use_na_sentinel=False)
     words = np.array([str(word).strip().lower() for word in distinct], object)
-    return np.asarray(words == "directed")[codes] if {"directed", "undirected"} & set(words) else None
+    if "directed" not in words:
+        return False if "undirected" in words else None
+    if (unknown := ~np.isin(words, ("directed", "undirected", "mutual"))).any():
+        cause = f"the Type {quoted(str(distinct[unknown.argmax()]))} is neither Directed nor Undirected"
+        raise RowError(unknown[codes].argmax(), cause)
+    return np.asarray(words == "directed")[codes]
 
 
 def parse_weights(column: NDArray[Any], separator: str = "", *, may_be_negative: bool = False) -> NDArray[np.float64]:

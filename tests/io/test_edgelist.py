@@ -160,6 +160,7 @@ def test_options_settle_what_is_ambiguous(read, refusal, edges_of):
         ("from,to,value\n1,2,3\n", 1, "'value' may hold weights: give --weight NAME"),
         ("year,author,friend\n1999,ann,bob\n", 1, "give --source NAME"),
         ("1 -> 2\n2 -> 3\n", 1, "between the nodes"),
+        ("from,to,type\n1,2,Directed\n2,3,Directd\n", 3, "neither Directed nor Undirected"),
         ("% bip unweighted\n1 1\n", 1, "bipartite"),
     ],
 )

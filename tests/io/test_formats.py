@@ -182,6 +182,9 @@ LAUGHS = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in r
         ("<graphml><graph><hyperedge/></graph></graphml>", "hyperedges"),
         (f'<!DOCTYPE g [<!ENTITY e0 "ha">{LAUGHS}]><graphml>&e12;</graphml>', "expands none"),
         ('<!DOCTYPE g [<!ENTITY e SYSTEM "names.txt">]><graphml>&e;</graphml>', "expands none"),
+        (",a,b,c\na,0,1,1\nb,1,0,n/a\nc,1,0,0\n", "line 3: the weight 'n/a'"),
+        (",a,b,c\na,0,1,1\nb,1,0,1\nsee,1,0,0\n", "line 4: the row 'see' has no column"),
+        (",a,b,c\na,0,1,1\nb,1,0,1\nc,1,0,0\ntotal,2,1,2\n", "4 rows for 3 columns"),
         (",a,b,c\na,0,1,1\nb,1,0,-1\nc,1,0,0\n", "line 3: the weight '-1'"),
     ],
 )

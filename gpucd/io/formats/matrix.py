@@ -60,18 +60,29 @@ def _count(table: Table, sample: list[Row]) -> int:
 
 def _labelled(skip: int, top: Row, body: list[Row], declared: bool) -> Grid | None:
     """The rows have the names of the columns, in any order. R leaves out the corner."""
-    row_names = {name for row in body for name in row.fields[:1]}
+    row_names = {name.casefold() for row in body for name in row.fields[:1]}
+    has_empty_corner = len(top.fields) > 1 and not top.fields[0]
+    if has_empty_corner and declared:
+        return Grid(skip, len(top.fields) - 1, top.fields[1:], True)
     if len(body) < 2 or len(row_names) < len(body):
         return None
     for names in (top.fields[1:], top.fields):
-        is_square = len(body) == min(len(names), SAMPLE_ROWS - skip) and row_names <= set(names)
-        has_corner = len(names) < len(top.fields)
-        fits = not NUMBER.fullmatch(top.fields[0]) if has_corner else max(row.width for row in body) == len(names) + 1
+        matched, size = len(row_names & {name.casefold() for name in names}), min(len(names), SAMPLE_ROWS - skip)
+        if len(names) < len(top.fields):
+            fits = not NUMBER.fullmatch(top.fields[0])
+        else:
+            fits = not has_empty_corner and max(row.width for row in body) == len(names) + 1
         hold_numbers = all(NUMBER.fullmatch(cell) for row in body for cell in row.fields[1:] if cell)
-        if is_square and fits and (hold_numbers or declared or len(names) > _WIDEST_EDGE):
+        if size <= 3 and names == list(map(str, range(size))):  # as pandas also heads a few edges and their index
+            is_matrix = matched == len(body) == size and all(len(row.fields) == size + 1 for row in body)
+            is_matrix = is_matrix and hold_numbers and _is_plainly_adjacency([row.fields[1:] for row in body])
+        elif has_empty_corner or declared or size > _WIDEST_EDGE:  # near enough for its faults to be a matrix's
+            is_matrix = min(matched, len(body)) >= max(size - 1, 2) and len(body) <= size + 1
+        else:
+            is_matrix = matched == len(body) == size and hold_numbers
+        if fits and is_matrix:
             return Grid(skip, len(names), names, True)
-    has_empty_corner = len(top.fields) > 1 and not top.fields[0]
-    return Grid(skip, len(top.fields) - 1, top.fields[1:], True) if declared and has_empty_corner else None
+    return None
 
 
 def _is_plainly_adjacency(cells: list[list[str]]) -> bool:
