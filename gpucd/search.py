@@ -66,7 +66,7 @@ class Search:
         first, chunk, backend = 0, plan.chunk, self._problem.backend
         awaited = backend.threads
         try:
-            while first < self._runs and self._stop_reason != "callback":
+            while first < self._runs and not self._was_told_to_stop():
                 runs = slice(first, min(first + chunk, self._runs))
                 given = None if initial is None else initial[runs]
                 waiting = max(awaited - first, 0) if chunk < plan.chunk or not first else 0
@@ -79,7 +79,7 @@ class Search:
                 except MemoryError as error:  # the runs start again, fewer at a time
                     if isinstance(error.__context__, KeyboardInterrupt):
                         raise error.__context__ from None
-                    if batch.runs == 1 or self._stop_reason == "callback":
+                    if batch.runs == 1 or self._was_told_to_stop():
                         raise
                     chunk, self._stop_reason, self._evaluations[runs] = batch.runs // 2, stop_reason, 0
                     awaited = max(awaited, runs.stop)  # they had their time, so each is owed an answer
@@ -93,6 +93,9 @@ class Search:
         history = np.concatenate([part.take(columns, axis=1, mode="clip") for part in self._histories.values()])
         started = slice(len(history))
         return Outcome(self._labels[started], history, self._evaluations[started], self._stop_reason)
+
+    def _was_told_to_stop(self) -> bool:
+        return self._stop_reason == "callback"
 
     def _share_time_from(self, run: int) -> None:
         """The runs from this one on share what is left."""
