@@ -106,7 +106,7 @@ def one_way_of(column: Any) -> OneWay:
     if (unknown := ~np.isin(words, ("directed", "undirected", "mutual"))).any():
         cause = f"the Type {quoted(str(distinct[unknown.argmax()]))} is neither Directed nor Undirected"
         raise RowError(unknown[codes].argmax(), cause)
-    return np.asarray(words == "directed")[codes]
+    return np.asarray(words[codes] == "directed")
 
 
 def parse_weights(column: NDArray[Any], separator: str = "", *, may_be_negative: bool = False) -> NDArray[np.float64]:

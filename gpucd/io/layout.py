@@ -39,6 +39,15 @@ class Layout:
 
 
 def find_layout(rows: list[Row], options: Options) -> Layout:
+    top = rows[0].fields
+    if (
+        top in (["", "0", "1"], ["", "0", "1", "2"])
+        and len(rows) > 1
+        and options.header is not False
+        and not options.source
+    ):
+        weight = 3 if len(top) == 4 and options.weighted else None  # pandas's index, and its unnamed columns
+        return Layout(1, top, len(top), (1, 2), weight, "the column '2'")
     position = None if options.header is False else _find_header(rows, options)
     if position is None:
         return plain_layout(rows[0], options)

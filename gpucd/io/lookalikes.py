@@ -89,7 +89,10 @@ def check_first_row(rows: list[Row], separator: str, nodes: Sequence[Hashable], 
     is_doubtful = _STOCK_HEADER.fullmatch(" ".join(first.fields)) or not is_like_data(first, rows[1:])
     # pandas numbers the columns of a table that has no names for them.
     is_doubtful = is_doubtful or (separator == "," and first.fields in (["0", "1"], ["0", "1", "2"]) and len(ends) > 3)
-    if is_doubtful and not np.isin(ends[1:], ends[0]).any():
+    has_other_weights = (
+        first.fields == ["0", "1", "2"] and len(rows) > 1 and all("." in "".join(row.fields[2:]) for row in rows[1:])
+    )
+    if has_other_weights or (is_doubtful and not np.isin(ends[1:], ends[0]).any()):
         raise _unclear(first, "a header")
     if len(ends) > 3 and first.fields[-1] == str(len(ends) - 1) and len(set(first.fields[:-1])) == 1:
         below = np.flatnonzero(np.bincount(ends[1:].ravel()))

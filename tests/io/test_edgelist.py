@@ -32,6 +32,7 @@ WEIGHTED = {(1, 2): 0.5, (2, 3): 4}
         "A list of friends\nfrom to\n1 2\n2 3\n",
         "sep=;\n1;2\n2;3\n",
         ",source,target\n0,1,2\n1,2,3\n",
+        ",0,1\n0,1,2\n1,2,3\n",
         ",left,right\n0,1,2\n1,2,3\n",
         'Id,Target,Type,Source,year,note\n7,2,Undirected,1,1999,"a,\nb"\n8,3,Undirected,2,2001,\n',
         "% sym unweighted\n% 2 3 3\n1 2\n2 3\n",
@@ -55,6 +56,7 @@ def test_ways_to_write_a_path(read, edges_of, text):
         "1 2 0.25\n2 1 0.25\n2 3 4\n",
         "1 2 0.5\n2 1 0.5\n3 2 4\n2 3 4\n",
         "1 2 0.5\n2 3 4\n1 3 0\n",
+        ",0,1,2\n0,1,2,0.5\n1,2,3,4.0\n",
         "Weight,to,from\n0.5,2,1\n4,3,2\n",
         "a\tb\tweight\n1\t2\t0.5\n2\t3\t4\n",
         "% sym posweighted\n1 2 0.5 1700000000\n2 3 4 1700000001\n",
@@ -199,6 +201,7 @@ def test_weights_keep_every_digit(read):
     ("text", "cause"),
     [
         ("0,1\n10,20\n20,30\n30,40\n", "line 1: '0 1' could be a header"),
+        ("0,1,2\n0,1,1.0\n1,2,3.0\n2,3,1.0\n", "line 1: '0 1 2' could be a header"),
         ("(1, 2)\n(2, 3)\n", "line 2: '(2' and '2)' are two spellings"),
         ("1: 2\n2: 3\n", "line 2: '2:' and '2' are two spellings"),
         ("1 2;\n2 3;\n", "line 2: '2' and '2;' are two spellings"),
