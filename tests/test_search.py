@@ -198,7 +198,7 @@ def test_the_wolves_last_step_follows_a_time_limit_for_as_many_runs_as_it_can(ti
     result = gpucd.detect(graph, method=method, runs=12, time_limit=100, callback=seen.append, device="cpu", threads=1)
     assert result.stop_reason == "time_limit"
     assert result.run_evaluations[:2].min() == result.run_evaluations[-1] + 1
-    assert result.modularity > seen[-1].modularity
+    assert result.modularity > seen[-1].quality
 
 
 def test_the_time_limit_stops_a_compiled_loop():

@@ -29,16 +29,19 @@ class Listing:
     naming: str = "id"  # the attribute that names the nodes in this format
     usual_weight: str = "weight"  # the attribute to take if none is called weight
 
-    def add_node(self, line: int, attributes: Attributes) -> None:
-        if "id" not in attributes:
+    def add(self, kind: str, line: int, attributes: Attributes) -> None:
+        """A "node" or an "edge"."""
+        if kind == "edge":
+            if "source" not in attributes or "target" not in attributes:
+                raise at_line(line, "an edge needs a source and a target")
+            self.add_edge(line, attributes.pop("source"), attributes.pop("target"), attributes)
+        elif "id" not in attributes:
             raise at_line(line, "this node has no id")
-        if self.nodes.setdefault(attributes["id"], attributes) is not attributes:
+        elif self.nodes.setdefault(attributes["id"], attributes) is not attributes:
             raise at_line(line, f"two nodes have the id {quoted(attributes['id'])}")
 
-    def add_edge(self, line: int, attributes: Attributes) -> None:
-        if "source" not in attributes or "target" not in attributes:
-            raise at_line(line, "an edge needs a source and a target")
-        self.ends += attributes.pop("source"), attributes.pop("target")
+    def add_edge(self, line: int, source: str, target: str, attributes: Attributes) -> None:
+        self.ends += source, target
         for name, value in attributes.items():
             self.values[name][len(self.lines)] = value
         self.lines.append(line)

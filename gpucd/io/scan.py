@@ -1,21 +1,37 @@
-"""Rows of plain whole numbers, which is what most large files hold, in one compiled pass."""
+"""Rows of numbers. Plain whole ones, which is what most large files hold, take one compiled pass."""
 
-from typing import NamedTuple
+import re
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gpucd import jit
 from gpucd.budget import Budget
+from gpucd.io.text import RowError, quoted
 from gpucd.workers import Ticket, Workers, stopped
 
 _NEWLINE, _SPACE, _TAB, _ZERO, _NINE = b"\n \t09"
 _MOST_DIGITS = 10
+_NUMBERS = re.compile(rb"(?:\s*+(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?(?!\S))*+\s*+(\S*)")
+_ROW_END = -1  # free to mark rows, since no number is negative
 
 
 class Scanned(NamedTuple):
-    numbers: NDArray[np.int32]
-    lengths: NDArray[np.int32]  # [lines]: how many of them each line holds
+    numbers: NDArray[Any]
+    lengths: NDArray[Any]  # [lines]: how many of them each line holds
+
+
+def scan_numbers(text: bytes, start: int = 0) -> Scanned:
+    """The lines from `start` on, which must hold numbers of 0 or more, between spaces."""
+    if scanned := scan(text, start, " "):
+        return scanned
+    if (rest := _NUMBERS.match(text, start)) and rest[1]:
+        cause = f"holds {quoted(rest[1].decode())}, which is not a number of 0 or more"
+        raise RowError(text.count(b"\n", start, rest.start(1)), cause)
+    numbers = np.fromstring(text[start:].replace(b"\n", b" %d " % _ROW_END), np.float64, sep=" ")
+    marks = numbers == _ROW_END
+    return Scanned(numbers[~marks], np.diff(np.flatnonzero(marks), prepend=-1) - 1)
 
 
 def scan(text: bytes, start: int, separator: str) -> Scanned | None:

@@ -12,7 +12,9 @@ from gpucd.io.listing import Attributes, Listing
 from gpucd.io.options import Options
 from gpucd.io.text import as_text, at_line, quoted
 
-_TOKEN = re.compile(r'([A-Za-z_][\w.]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|#.*|(\S+)')
+# Most of a large file is plain edges, and each is one token.
+_PLAIN_EDGE = r"edge\s*+\[\s*+source (\d++)\s++target (\d++)\s*+(?:(weight|value) ([-+.\w]++)\s*+)?\]|"
+_TOKEN = re.compile(_PLAIN_EDGE + r'([A-Za-z_][\w.]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|#.*|(\S+)')
 _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
@@ -25,20 +27,23 @@ def parse(data: bytes) -> Listing:
     lists: list[tuple[str, int, Attributes]] = [("", 1, {})]  # the open ones: key, line, and the values so far
     graphs, line, counted = 0, 1, 0
     for token in _TOKEN.finditer(text):
-        key, opening, string, word, closing, stray = token.groups()
+        source, target, name, weight, key, opening, string, word, closing, stray = token.groups()
         if word or string is not None:
             value, values = word or _unescaped(string), lists[-1][2]
             values[key] = f"{values[key]} {value}" if key in values else value
             continue
         line, counted = line + text.count("\n", counted, token.start()), token.start()
-        if opening:
+        if source:
+            if len(lists) == 2:
+                listing.add_edge(line, source, target, {name: weight} if name else {})
+        elif opening:
             lists.append((key.lower(), line, {}))
         elif stray or (closing and len(lists) == 1):
             raise at_line(line, f"{quoted(token[0])} stands where GML has a key and its value")
         elif closing:
             key, first_line, values = lists.pop()
             if len(lists) == 2 and lists[1][0] == "graph" and key in ("node", "edge"):
-                (listing.add_node if key == "node" else listing.add_edge)(first_line, values)
+                listing.add(key, first_line, values)
             elif len(lists) == 1 and key == "graph":
                 graphs += 1
                 listing.one_way = _is_directed(first_line, values)

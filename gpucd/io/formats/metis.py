@@ -10,14 +10,12 @@ from scipy import sparse
 from gpucd.adjacency import UNWEIGHTED, Parts, check_size, check_weights, ends_of, is_symmetric
 from gpucd.errors import InputError
 from gpucd.io.options import Options
-from gpucd.io.scan import scan
-from gpucd.io.text import as_text, ask, at_line, line_of, quoted
+from gpucd.io.scan import scan_numbers
+from gpucd.io.text import RowError, as_text, ask, at_line, line_of, quoted
 
 _FIRST_ROW = re.compile(rb"(?:\s*+%.*+)*+\s*+(.*)")
 _HEADER = re.compile(rb"(\d{1,30})\s+(\d{1,30})(?:\s+0*([01]{1,3})(?:\s+(\d{1,9}))?)?\s*")
 _COMMENT = re.compile(rb"\n[ \t]*%.*")
-_NUMBERS = re.compile(rb"(?:\s*+(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?(?!\S))*+\s*+(\S*)")
-_ROW_START = -1  # free to mark rows, since no number in the file is negative
 _HINT = f"if this is an edge list, give {ask('format', 'edgelist')}"
 
 
@@ -102,7 +100,10 @@ def _read_header(text: bytes) -> _Header:
 def _read_rows(text: bytes, header: _Header) -> tuple[NDArray[Any], NDArray[np.intp]]:
     """Every number below the header, and how many of them each node's row holds."""
     body = text if text.find(b"%", header.end) < 0 else text[: header.end] + _COMMENT.sub(b"", text[header.end :])
-    numbers, lengths = scan(body, header.end + 1, " ") or _scan_real_numbers(text, header, body[header.end : -1])
+    try:
+        numbers, lengths = scan_numbers(body, header.end + 1)
+    except RowError as error:
+        raise _at_node(text, header, error.index + 1, str(error)) from None
     if len(lengths) < header.n_nodes:
         raise InputError(
             f"the header declares {header.n_nodes:,} nodes, but only {len(lengths):,} rows follow; "
@@ -112,15 +113,6 @@ def _read_rows(text: bytes, header: _Header) -> tuple[NDArray[Any], NDArray[np.i
         cause = f"is beyond the header's {header.n_nodes:,} nodes (a blank line is a node too); {_HINT}"
         raise _at_node(text, header, header.n_nodes + int(extra[0]) + 1, cause)
     return numbers, lengths[: header.n_nodes].astype(np.intp)
-
-
-def _scan_real_numbers(text: bytes, header: _Header, body: bytes) -> tuple[NDArray[Any], NDArray[Any]]:
-    if (rest := _NUMBERS.match(body)) and rest[1]:
-        cause = f"holds {quoted(rest[1].decode())}, which is not a number of 0 or more"
-        raise _at_node(text, header, body.count(b"\n", 0, rest.start(1)), cause)
-    numbers = np.fromstring(body.replace(b"\n", b" %d " % _ROW_START), np.float64, sep=" ")
-    marks = numbers == _ROW_START
-    return numbers[~marks], np.diff(np.flatnonzero(marks), append=len(numbers)) - 1
 
 
 def _drop_node_weights(

@@ -96,8 +96,7 @@ class _Reader:
     def _end(self, tag: str) -> None:
         tag = tag.rpartition(":")[2] if ":" in tag else tag
         if tag in ("node", "edge") and self._open:
-            _, line, values = self._open.pop()
-            (self.listing.add_node if tag == "node" else self.listing.add_edge)(line, values)
+            self.listing.add(*self._open.pop())
         elif tag in ("data", "default"):
             self.parser.CharacterDataHandler = None
             if tag == "data":
