@@ -11,6 +11,7 @@ ON_THE_CPU = (
     "records",
     "operators",
     "curves",
+    "reading",
     "lfr",
     "recovery",
     "quality",

@@ -45,8 +45,13 @@ def check_shape(shape: tuple[int, ...], entries: int = 0) -> None:
     check_size(shape[0], entries // 2)
 
 
-def from_matrix(source: Any, nodes: Sequence[Hashable] | None, *, weighted: bool, directed: bool | None) -> Parts:
-    """`source` is a sparse or dense array, and is left alone. By default it is directed unless it is symmetric."""
+def from_matrix(
+    source: Any, nodes: Sequence[Hashable] | None, *, weighted: bool, directed: bool | None, note: str = ""
+) -> Parts:
+    """`source` is a sparse or dense array, and is left alone. By default it is directed unless it is symmetric.
+
+    `note` says where the weights came from. By default, a matrix of zeros and ones has none.
+    """
     check_shape(source.shape, getattr(source, "nnz", 0))
     if source.dtype.kind not in "biuf":
         raise InputError(f"weights must be real numbers, and this matrix holds {source.dtype}")
@@ -55,16 +60,14 @@ def from_matrix(source: Any, nodes: Sequence[Hashable] | None, *, weighted: bool
     if not weighted or source.dtype.kind == "b":
         matrix.data[:] = 1
     check_weights(matrix, nodes)
-    has_weights = matrix.nnz > 0 and not matrix.data.min() == matrix.data.max() == 1
-    notes = ("weights from the matrix" if has_weights else UNWEIGHTED,)
+    is_plain = matrix.data.min(initial=1) == matrix.data.max(initial=1) == 1
+    notes = (note or (UNWEIGHTED if is_plain else "weights from the matrix"),)
     if (symmetric := _symmetric(matrix, source.dtype)) is not None:
         return Parts(nodes, symmetric, bool(directed), notes)
     check_size(len(nodes), matrix.nnz)
     if directed is not False:
         return Parts(nodes, matrix, True, notes)
-    folded = both_ways(matrix)
-    if not has_weights:
-        folded.data[:] = 1
+    folded = _canonical(matrix.maximum(matrix.T)) if notes == (UNWEIGHTED,) else both_ways(matrix)
     check_weights(folded, nodes)
     return Parts(nodes, folded, False, (*notes, FOLDED))
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -38,6 +39,7 @@ class Graph:
     n_edges: int  # loops included; if directed, each way counts
     directed: bool
     notes: tuple[str, ...]  # where the weights came from, and then what was merged or left out
+    path: Path | None  # the file that it was read from, which no result may replace
 
     def __init__(
         self,
@@ -57,13 +59,16 @@ class Graph:
         options.refuse_all_but("a Graph")
         directed = graph.directed if directed is None else directed
         nodes = graph.nodes if nodes is None else nodes
-        self._keep(from_matrix(graph.adjacency, nodes, weighted=weight is not None, directed=directed))
+        note = graph.notes[0] if options.weighted else UNWEIGHTED
+        self._keep(
+            from_matrix(graph.adjacency, nodes, weighted=options.weighted, directed=directed, note=note), graph.path
+        )
 
     @classmethod
-    def trusted(cls, parts: Parts) -> Self:
+    def trusted(cls, parts: Parts, path: Path | None = None) -> Self:
         """Take over what gpucd itself has made or checked, with no copy."""
         graph = cls.__new__(cls)
-        graph._keep(parts)
+        graph._keep(parts, path)
         return graph
 
     @classmethod
@@ -72,13 +77,13 @@ class Graph:
         note = UNWEIGHTED if adjacency.data.max(initial=1) == adjacency.data.min(initial=1) == 1 else "weighted"
         return cls.trusted(Parts(range(adjacency.shape[0]), adjacency, False, (note,)))
 
-    def _keep(self, parts: Parts) -> None:
+    def _keep(self, parts: Parts, path: Path | None = None) -> None:
         matrix = parts.matrix
         for array in (matrix.data, matrix.indices, matrix.indptr):
             array.flags.writeable = False
         n_edges = matrix.nnz if parts.directed else (matrix.nnz + int(np.count_nonzero(matrix.diagonal()))) // 2
         vars(self).update(
-            nodes=parts.nodes, adjacency=matrix, n_edges=n_edges, directed=parts.directed, notes=parts.notes
+            nodes=parts.nodes, adjacency=matrix, n_edges=n_edges, directed=parts.directed, notes=parts.notes, path=path
         )
 
     @property
@@ -132,4 +137,5 @@ def read_graph(
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"read_graph takes the path of a file, not a {type(path).__name__}")
-    return Graph.trusted(read(path, Options(format, weight, directed, header, source, target, separator, sheet, names)))
+    options = Options(format, weight, directed, header, source, target, separator, sheet, names)
+    return Graph.trusted(read(path, options), Path(path).absolute())

@@ -156,7 +156,12 @@ class Result:
         """Write the best run as .json, or with the graph as .graphml or .gexf; under other names, as CSV."""
         from gpucd.io.write import Labelled, write
 
-        write(path, Labelled(self.nodes, self.graph.adjacency, self.graph.directed, self.columns(), self.figures()))
+        write(
+            path,
+            Labelled(
+                self.nodes, self.graph.adjacency, self.graph.directed, self.columns(), self.figures(), self.graph.path
+            ),
+        )
 
     def __repr__(self) -> str:
         fit = f"resolution={self.resolution:.4g}, resolution_settled={self.resolution_settled}, "

@@ -68,6 +68,8 @@ def test_rounding_does_not_make_a_matrix_directed(dtype):
         lambda: sparse.csr_matrix(T).todense(),
         lambda: pd.DataFrame(T.toarray()),
         lambda: pd.DataFrame(T.toarray()).iloc[:, ::-1],
+        lambda: pd.DataFrame(T.toarray(), columns=list("012345")).convert_dtypes(),
+        lambda: pd.DataFrame(np.where(T.toarray(), 1, np.nan)),
         lambda: pd.DataFrame(T_EDGES[::-1]),
         lambda: pd.DataFrame(T_EDGES * 2, columns=["target", "source"], dtype="category"),
         lambda: pd.DataFrame(T_EDGES, columns=["a", "b"], dtype="Int64").assign(Weight=1.0),
@@ -78,6 +80,11 @@ def test_dense_arrays_and_tables_give_the_same_graph_and_are_left_alone(make):
     graph = gpucd.Graph(given)
     assert (list(graph.nodes), graph.directed, (graph.adjacency != T).nnz) == (list(range(6)), False, 0)
     np.testing.assert_array_equal(given, make())
+
+
+def test_a_square_table_with_named_rows():
+    graph = gpucd.Graph(pd.DataFrame(T.toarray(), index=list("abcdef")))
+    assert (graph.nodes, (graph.adjacency != T).nnz) == (tuple("abcdef"), 0)
 
 
 def test_cupy_s_arrays(request, monkeypatch):
@@ -130,6 +137,8 @@ def test_folding():
     assert gpucd.Graph(arcs, directed=False).adjacency.toarray().tolist() == [[1, 1, 1], [1, 0, 0], [1, 0, 0]]
     for given in (2 * arcs, nx.DiGraph(2 * arcs), gpucd.Graph(2 * arcs)):
         assert gpucd.Graph(given, directed=False).adjacency.toarray().tolist() == [[2, 4, 2], [4, 0, 0], [2, 0, 0]]
+    assert gpucd.Graph(nx.DiGraph(arcs), directed=False).adjacency[0, 1] == 2  # it has weights, though all are 1
+    assert gpucd.Graph(nx.MultiDiGraph([(0, 1), (1, 0), (1, 2), (1, 2)]), directed=False).adjacency[0, 1] == 1
     assert gpucd.Graph(T, directed=True).n_edges == 14
 
 
@@ -170,6 +179,9 @@ def test_another_attribute_as_the_weight():
         (pd.DataFrame({"from": [1, 2], "to": ["2", "x"]}), {}, "the node 2, and the other '2'"),
         (pd.DataFrame({"from": [1], "to": [2], "weight": [-1]}), {}, "row 0: the weight"),
         (pd.DataFrame({"from": [1], "to": [2], "count": [3]}), {}, "may hold weights"),
+        (pd.crosstab(pd.Series(list("abca")), pd.Series(list("bcbc"))), {}, "not square"),
+        (pd.DataFrame(T.toarray()[:5]), {}, "could be a matrix"),
+        (pd.DataFrame({"from": [1], "to": [[2, 3]]}), {}, "must name one node"),
         (pd.DataFrame([[0, 1], [1, 2]]), {}, "edges or a matrix"),
         (T_EDGES, {}, "from a list"),
         (None, {}, "from a NoneType"),

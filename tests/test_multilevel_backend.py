@@ -29,6 +29,8 @@ on_the_cpu = pytest.mark.parametrize("device", ["cpu"])
 def device(request, monkeypatch):
     """On these small graphs a block takes a member through all steps, unless that is turned off."""
     if request.param == "cuda-step-by-step":
+        if request.node.get_closest_marker("lengthy") and not request.config.getoption("--gpu"):
+            pytest.skip("slow on the host, and other tests hold that both ways give the same labels")
         monkeypatch.setattr("gpucd.cuda.improve._LARGE_LEVEL", 0)
     return "cpu" if request.param == "cpu" else request.getfixturevalue("cuda")
 

@@ -52,6 +52,9 @@ def read_graph(file: Path | None, given: dict[str, Any]) -> Graph:
     if file is None:
         import networkx as nx
 
+        from gpucd.io.options import Options
+
+        Options(**chosen).refuse_all_but("the example")
         graph = gpucd.Graph(nx.karate_club_graph(), weight=None, directed=chosen["directed"])
     else:
         graph = gpucd.read_graph(file, **chosen)

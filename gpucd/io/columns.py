@@ -119,6 +119,22 @@ def parse_weights(column: NDArray[Any], separator: str = "", *, may_be_negative:
     return weights
 
 
+def refuse_thousands_points(sample: list[str], separator: str) -> None:
+    """Where semicolons separate, 1.200 beside 950 is likely to be twelve hundred."""
+    pointed = [value for value in sample if "." in value]
+    if (
+        separator == ";"
+        and 0 < len(pointed) < len(sample)
+        and all(_THOUSANDS.fullmatch(x.replace(".", ",")) for x in pointed)
+    ):
+        raise _unclear_mark(sample.index(pointed[0]), pointed[0])
+
+
+def _unclear_mark(row: int | np.intp, value: str) -> RowError:
+    cause = f"the mark in the weight {quoted(value)} could be for decimals or thousands: write all weights like 1234.5"
+    return RowError(row, cause)
+
+
 def _parse_text(column: NDArray[Any], separator: str) -> NDArray[np.float64]:
     """NaN for each weight that is not a number, with a decimal comma or point."""
     code_of: dict[str, int] = {}
@@ -128,16 +144,13 @@ def _parse_text(column: NDArray[Any], separator: str) -> NDArray[np.float64]:
     # Semicolons are what spreadsheets write where the comma is the decimal mark.
     unclear = separator != ";" and all(map(_THOUSANDS.fullmatch, commas))
     if commas and (unclear or any("." in value for value in values)):
-        raise RowError(
-            (codes == values.index(commas[0])).argmax(),
-            f"the comma in the weight {quoted(commas[0])} could mark decimals or thousands: "
-            "write all weights like 1234.5",
-        )
-    return np.array([_to_float(value.replace(",", ".")) for value in values])[codes]
+        raise _unclear_mark((codes == values.index(commas[0])).argmax(), commas[0])
+    return np.array([to_float(value.replace(",", ".")) for value in values])[codes]
 
 
-def _to_float(value: str) -> float:
+def to_float(value: Any) -> float:
+    """NaN for what is no number."""
     try:
         return float(value)
-    except ValueError:
+    except (TypeError, ValueError, OverflowError):
         return np.nan

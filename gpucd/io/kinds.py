@@ -4,13 +4,14 @@ import codecs
 import re
 
 from gpucd.errors import InputError
+from gpucd.io.text import OPENERS
 
 _BINARY = {"excel": ".xlsx .xlsm .xlsb .xls .ods", "parquet": ".parquet .pq", "npz": ".npz"}
 _TEXT = {
     "metis": ".graph .metis",
     "mtx": ".mtx",
     "gml": ".gml",
-    "graphml": ".graphml .graphmlz",
+    "graphml": ".graphml",
     "gexf": ".gexf",
     "pajek": ".paj",
     "JSON": ".json .jsonl",
@@ -43,6 +44,11 @@ def kind_of(suffix: str, data: bytes) -> str | None:
     opening = data[:4096].removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n")
     by_content = (kind for kind, pattern in _OPENINGS.items() if re.search(pattern, opening, re.I | re.M))
     return _by_suffix(_BINARY, suffix) or next(by_content, None) or _by_suffix(_TEXT, suffix)
+
+
+def promises_a_format(suffix: str) -> bool:
+    """Other than CSV."""
+    return suffix in (".tsv", ".net", *OPENERS) or _by_suffix(_BINARY | _TEXT, suffix) is not None
 
 
 def unsupported(kind: str, content: str = "a graph") -> InputError:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 from gpucd.errors import InputError
 from gpucd.io.kinds import unsupported
@@ -12,6 +12,7 @@ from gpucd.io.text import ask, at_line, quoted
 
 HEADER_OPTIONS = f"give {ask('header', True)} to skip it, or {ask('header', False)} to keep it as an edge"
 
+END_OPTIONS = f"give {ask('source', 'NAME')} and {ask('target', 'NAME')}"
 _WEIGHT_OPTIONS = f"give {ask('weight', 'NAME')} or {ask('weight', None)}"
 
 _SOURCE = re.compile(r"(source|from|src|sender|origin)(node)?(id|name)?")
@@ -58,7 +59,7 @@ def find_layout(rows: list[Row], options: Options) -> Layout:
     is_unexplained = options.header is None and options.source is None
     if is_unexplained and _NODE_TABLE.fullmatch(" ".join(names[:2])) and not _named_ends(names):
         raise unsupported("a table of nodes")
-    return headed_layout(position + 1, row, rows[position + 1], options)
+    return headed_layout(position + 1, row, rows[position + 1 :], options)
 
 
 def plain_layout(first: Row, options: Options) -> Layout:
@@ -79,11 +80,17 @@ def plain_layout(first: Row, options: Options) -> Layout:
         if options.source is not None:
             raise at_line(first.line, f"a further column may hold weights: {_WEIGHT_OPTIONS}")
         weight = others[0]
+        if first.line and first.fields[weight].isalpha() and first.fields[weight].lower() not in (*ABSENT, "inf"):
+            raise at_line(
+                first.line,
+                f"the third field, {quoted(first.fields[weight])}, is no weight: quote names that hold the separator, "
+                f"or say which columns to read, by number: {END_OPTIONS}, and {ask('weight', None)}",
+            )
     _check_distinct(first, ends, weight)
     return Layout(0, [], width, ends, weight, f"column {(weight or 0) + 1}")
 
 
-def headed_layout(skip: int, header: Row, first: Row, options: Options) -> Layout:
+def headed_layout(skip: int, header: Row, sample: list[Row], options: Options) -> Layout:
     names = [column_key(name) for name in header.fields]
     try:
         weight = None if options.weight is None else find_weight(header.fields, options.weight, "column")
@@ -95,14 +102,24 @@ def headed_layout(skip: int, header: Row, first: Row, options: Options) -> Layou
         raise at_line(header.line, str(error)) from None
     weight = None if weight in ends and not options.names_weight else weight
     _check_distinct(header, ends, weight)
+    examples = [next(filter(None, column), "") for column in zip_longest(*(row.fields for row in sample), fillvalue="")]
+    is_guess = options.source is None and not _known_ends(names)
+    if is_guess and not names[0] and len(examples) > max(ends):
+        refuse_named_rows(header.line, examples[0], [examples[end] for end in ends])
     if weight is None and options.weighted:
-        is_unknown = len(names) == 3 and all(names) and not _known_ends(names)
-        for at, (name, value) in enumerate(zip(header.fields, first.fields, strict=False)):
+        for at, (name, value) in enumerate(zip(header.fields, examples, strict=False)):
             if at not in ends:
-                refuse_perhaps_weight(header.line, "column", name, value, is_suspect=is_unknown)
+                refuse_perhaps_weight(
+                    header.line, "column", name, value, is_suspect=is_guess and len(names) == 3 and all(names)
+                )
     origin = "" if weight is None else f"the column {quoted(header.fields[weight])}"
     direction = next((at for at, name in enumerate(names) if name == "type" and at not in ends), None)
     return Layout(skip, names, len(names), ends, weight, origin, direction)
+
+
+def refuse_named_rows(line: int, row_name: str, nodes: list[str]) -> None:
+    if row_name and not NUMBER.fullmatch(row_name) and all(map(NUMBER.fullmatch, nodes)):
+        raise at_line(line, f"named rows of numbers look like a matrix that is not square; for edges, {END_OPTIONS}")
 
 
 def has_known_ends(header: Row) -> bool:
@@ -194,8 +211,8 @@ def _other_ends(row: Row, names: list[str], weight: int | None, *, certain: bool
     if len(free) == 2 or (certain and len(free) > 2):
         return free[0], free[1]
     raise InputError(
-        f"cannot tell which columns of {quoted(', '.join(row.fields))} hold the two nodes of an edge: give "
-        f"{ask('source', 'NAME')} and {ask('target', 'NAME')}, or for an adjacency matrix {ask('format', 'matrix')}"
+        f"cannot tell which columns of {quoted(', '.join(row.fields))} hold the two nodes of an edge: "
+        f"{END_OPTIONS}, or for a file of adjacency {ask('format', 'matrix')}"
     )
 
 

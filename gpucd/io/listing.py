@@ -26,7 +26,7 @@ class Listing:
     one_way: list[bool] | bool | None = None  # None where the file does not say
     values: dict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))  # by attribute and edge
     defaults: Attributes = field(default_factory=dict)  # of edge attributes
-    naming: str = "id"  # the attribute that names the nodes in this format
+    naming: tuple[str, ...] = ()  # the attributes that usually name the nodes in this format
     usual_weight: str = "weight"  # the attribute to take if none is called weight
 
     def add(self, kind: str, line: int, attributes: Attributes) -> None:
@@ -48,8 +48,10 @@ class Listing:
 
     def names(self, chosen: str | None) -> list[str]:
         """The ids stand in for the format's usual names where those are missing or repeat."""
-        names = [attributes.get(chosen or self.naming, "") for attributes in self.nodes.values()]
-        return names if are_names(names, chosen) else list(self.nodes)
+        for attribute in (chosen,) if chosen else self.naming:
+            if are_names(names := [attributes.get(attribute, "") for attributes in self.nodes.values()], chosen):
+                return names
+        return list(self.nodes)
 
     def parts(self, options: Options) -> Parts:
         nodes, ends = self._number(options.names)

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
-from gpucd.io.layout import HEADER_OPTIONS, Layout, is_like_data
-from gpucd.io.table import NUMBER, Row, Table
+from gpucd.io.layout import HEADER_OPTIONS, Layout, has_known_ends, is_like_data
+from gpucd.io.table import NUMBER, SPACES, Row, Table
 from gpucd.io.text import RowError, ask, at_line, line_of, quoted
 
 # Headers that have the shape of the names below them
@@ -56,8 +56,11 @@ def refuse_tags(text: bytes, table: Table, layout: Layout, rows: list[Row]) -> N
     header_line = rows[layout.skip - 1].line if layout.skip else 0
     for offset, comment in table.tags:
         row = Table(comment + b"\n", table.separator, []).row(0)
-        is_header = re.match(rb"(?i).(source|from|src)", comment)
-        if len(row.fields) == layout.width and not is_header and line_of(text, offset) > header_line:
+        if (
+            layout.width in (len(row.fields), row.width)
+            and not has_known_ends(row)
+            and line_of(text, offset) > header_line
+        ):
             raise at_line(
                 line_of(text, offset),
                 f"{quoted(comment.decode())} could be a comment or an edge: put a space after the "
@@ -86,9 +89,15 @@ def refuse_caption(nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
 def check_first_row(rows: list[Row], separator: str, nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
     """Refuse a first row that was read as an edge, but could as well describe the rows below it."""
     first = rows[0]
-    is_doubtful = _STOCK_HEADER.fullmatch(" ".join(first.fields)) or not is_like_data(first, rows[1:])
+    is_doubtful = _STOCK_HEADER.fullmatch(" ".join(first.fields)) or not is_like_data(
+        first._replace(fields=first.fields[:2]), rows[1:]
+    )
     # pandas numbers the columns of a table that has no names for them.
-    is_doubtful = is_doubtful or (separator == "," and first.fields in (["0", "1"], ["0", "1", "2"]) and len(ends) > 3)
+    is_doubtful = is_doubtful or (
+        (separator != SPACES or isinstance(nodes[0], str))
+        and first.fields in (["0", "1"], ["0", "1", "2"])
+        and len(ends) > 3
+    )
     has_other_weights = (
         first.fields == ["0", "1", "2"] and len(rows) > 1 and all("." in "".join(row.fields[2:]) for row in rows[1:])
     )

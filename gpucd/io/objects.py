@@ -10,6 +10,7 @@ from scipy import sparse
 
 from gpucd.adjacency import UNWEIGHTED, Parts, bad_weight, both_ways, from_matrix
 from gpucd.errors import InputError, counted
+from gpucd.io.columns import to_float
 from gpucd.io.options import Options
 
 
@@ -78,7 +79,10 @@ def _from_multigraph(
     tails, heads = ends.reshape(-1, 2).T
     weights, note = np.ones(len(tails)), UNWEIGHTED
     if any(value is not _ABSENT for value in values):
-        weights, note = np.array([_number(value) for value in values]), f"weights from the attribute {options.weight!r}"
+        weights, note = (
+            np.array([to_float(value) for value in values]),
+            f"weights from the attribute {options.weight!r}",
+        )
         if (wrong := ~(weights >= 0)).any():  # a parallel edge could hide it in the sum
             edge = int(wrong.argmax())
             raise bad_weight(nodes[tails[edge]], nodes[heads[edge]], values[edge])
@@ -88,13 +92,6 @@ def _from_multigraph(
         tails, heads = np.minimum(tails, heads), np.maximum(tails, heads)
     arcs = sparse.csr_array((weights, (tails, heads)), shape=(len(nodes), len(nodes)))
     directed = has_arcs if options.directed is None else options.directed
-    parts = from_matrix(arcs if has_arcs else both_ways(arcs), nodes, weighted=True, directed=directed)
+    parts = from_matrix(arcs if has_arcs else both_ways(arcs), nodes, weighted=True, directed=directed, note=note)
     parallel = (f"{counted(len(tails) - arcs.nnz, 'parallel edge')} added up",) if arcs.nnz < len(tails) else ()
-    return parts._replace(notes=(note, *parts.notes[1:], *parallel))
-
-
-def _number(value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        return np.nan
+    return parts._replace(notes=(*parts.notes, *parallel))

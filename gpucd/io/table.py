@@ -22,7 +22,6 @@ _WORDS_AND_REMARK = re.compile(rb' *([^\s,;"#%]+ +){2,3}[#%] [^\t,;]*')
 EMPTY_ROW = rb'(?:[ \t,;]|"")++(?=\n)'
 _EXCEL_HINT = re.compile(rb"sep=.\n")
 _SPACES_AND_DECIMAL_COMMA = re.compile(r"[^\s,;]+ +[^\s,;]+ +\d+,\d+\s*")
-_ATTRIBUTES = re.compile(rb"(?<=\S) +\{(?:'.*)?\}$", re.MULTILINE)
 
 
 class Row(NamedTuple):
@@ -70,8 +69,6 @@ def make_table(text: bytes, content: str, separator: str | None = None) -> Table
     sample = _first_lines(text)
     if not sample:
         raise InputError(f"the file holds no {content}, only comments (lines that start with # or %) or empty rows")
-    if _ATTRIBUTES.search(sample[0].encode()):
-        return Table(_flatten_attributes(text), SPACES, tags)
     return Table(text, separator or _choose_separator(sample), tags)
 
 
@@ -97,14 +94,6 @@ def _blank_comments(text: bytes) -> tuple[bytes, list[tuple[int, bytes]]]:
         return text, tags
     end = text.index(b"\n", last)
     return _MARK.sub(blank, text[:end]) + memoryview(text)[end:], tags
-
-
-def _flatten_attributes(text: bytes) -> bytes:
-    """Turn NetworkX's `1 2 {'weight': 3}` into `1 2 3`."""
-    entry = re.compile(rb"'weight': (?:np\.\w+\()?([^,)}]*)")
-    if not entry.search(text):
-        return _ATTRIBUTES.sub(b"", text)
-    return _ATTRIBUTES.sub(lambda found: b" " + (v[1] if (v := entry.search(found[0])) else b"1"), text)
 
 
 def _choose_separator(lines: list[str]) -> str:

@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import sys
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -19,7 +20,7 @@ from gpucd.errors import InputError
 
 STANDARD_INPUT = "-"
 
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".graphmlz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BLOCK = 2**24
 _NOT_TEXT = "this is not UTF-8 text: save it as UTF-8, or, if it is compressed, name it .gz, .bz2 or .xz"
 
@@ -35,7 +36,7 @@ class RowError(InputError):
 def format_suffix(path: str | os.PathLike[str]) -> str:
     """The lower-case suffix that is left once that of a compressor is taken off."""
     name = Path(Path(path).name.lower())
-    return Path(name.stem).suffix if name.suffix in _OPENERS else name.suffix
+    return Path(name.stem).suffix if name.suffix in OPENERS else name.suffix
 
 
 def check_bytes(count: int) -> None:
@@ -44,9 +45,14 @@ def check_bytes(count: int) -> None:
         raise InputError(f"unpacked, it passes the limit of {limit:,} bytes, a quarter of this machine's memory")
 
 
+def check_archive(data: bytes) -> None:
+    if zipfile.is_zipfile(io.BytesIO(data)):
+        check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+
+
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     file, is_piped = Path(path), os.fspath(path) == STANDARD_INPUT
-    opener = _OPENERS.get(file.suffix.lower())
+    opener = OPENERS.get(file.suffix.lower())
     try:
         if file.is_file() and not (opener or is_piped):
             check_bytes(file.stat().st_size)

@@ -16,6 +16,7 @@ from scipy import sparse
 
 from gpucd.errors import OutputError
 from gpucd.io.files import check_writable, whole_file
+from gpucd.io.kinds import promises_a_format
 from gpucd.io.text import shown
 
 Columns = Mapping[str, NDArray[Any]]  # [n] each, of integers or floats: "community" first
@@ -31,7 +32,6 @@ _FORMULA = re.compile(
 )
 _NEEDS_QUOTES = re.compile(r'[",\r\n#%]')  # the last two could start a comment
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_NOT_CSV = re.compile(r"\.(tsv|gz|bz2|xz|zip|xlsx?|parquet|gml|net|mtx|graph|metis|np[yz]|json|graphml|gexf)")
 _NODES_PER_BLOCK = 4096
 
 
@@ -43,12 +43,13 @@ class Labelled(NamedTuple):
     directed: bool
     columns: Columns
     figures: Mapping[str, object]  # for JSON
+    source: Path | None  # the graph's own file
 
 
 def check_output(path: str | os.PathLike[str], *sources: Path | None, others: tuple[str, ...] = SUFFIXES) -> None:
     """As `check_writable`, for CSV, or the format of one of the `others`."""
     check_writable(path, *sources)
-    if (suffix := Path(path).suffix.lower()) not in others and _NOT_CSV.fullmatch(suffix):
+    if (suffix := Path(path).suffix.lower()) not in others and promises_a_format(suffix):
         formats = " or ".join(["plain CSV", *others])
         raise OutputError(f"cannot write {shown(path)}: gpucd writes {formats}, which that name would belie")
 
@@ -66,7 +67,7 @@ def check_names(path: str | os.PathLike[str], nodes: Sequence[Hashable]) -> None
 
 def write(path: str | os.PathLike[str], labelled: Labelled) -> None:
     """In the format that the suffix names, and otherwise as CSV."""
-    check_output(path)
+    check_output(path, labelled.source)
     check_names(path, labelled.nodes)
     suffix = Path(path).suffix.lower()
     with whole_file(path) as stream:

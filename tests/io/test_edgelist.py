@@ -33,6 +33,9 @@ WEIGHTED = {(1, 2): 0.5, (2, 3): 4}
         "sep=;\n1;2\n2;3\n",
         ",source,target\n0,1,2\n1,2,3\n",
         ",0,1\n0,1,2\n1,2,3\n",
+        "#,source,target\n1,1,2\n2,2,3\n",
+        '"from" "to"\n"1" 1 2\n"2" 2 3\n',
+        "1,2,{}\n2,3,{}\n",
         ",left,right\n0,1,2\n1,2,3\n",
         'Id,Target,Type,Source,year,note\n7,2,Undirected,1,1999,"a,\nb"\n8,3,Undirected,2,2001,\n',
         "% sym unweighted\n% 2 3 3\n1 2\n2 3\n",
@@ -57,6 +60,8 @@ def test_ways_to_write_a_path(read, edges_of, text):
         "1 2 0.5\n2 1 0.5\n3 2 4\n2 3 4\n",
         "1 2 0.5\n2 3 4\n1 3 0\n",
         ",0,1,2\n0,1,2,0.5\n1,2,3,4.0\n",
+        "# made today\n# weight source target\n0.5 1 2\n4 2 3\n",
+        "1\t2\t{'Weight': 0.5}\n2\t3\t{'Weight': 4}\n",
         "Weight,to,from\n0.5,2,1\n4,3,2\n",
         "a\tb\tweight\n1\t2\t0.5\n2\t3\t4\n",
         "% sym posweighted\n1 2 0.5 1700000000\n2 3 4 1700000001\n",
@@ -114,6 +119,12 @@ def test_weight_option(read, refusal, edges_of):
     assert "no header" in refusal("1 2 3\n", weight="price")
 
 
+def test_networkx_s_attributes(read, refusal, edges_of):
+    text = "1 2 {'count': 0.5, 'kind': 'a'}\n2 3 {'count': 4}\n"
+    assert "'count' may hold weights" in refusal(text)
+    assert (edges_of(read(text, weight="count")), edges_of(read(text, weight=None))) == (WEIGHTED, PATH)
+
+
 def test_options_settle_what_is_ambiguous(read, refusal, edges_of):
     text = "person,friend\nann,bob\n"
     assert "--no-header (header=False)" in refusal(text)
@@ -130,17 +141,25 @@ def test_options_settle_what_is_ambiguous(read, refusal, edges_of):
         ("# c\n1 2 1\n\n2 3 -7\n", 4, "'-7' is not a finite number"),
         ("1 2 1\n2 3 NaN\n", 2, "'NaN' is not a finite number"),
         ("1 2 inf\n", 1, "'inf' is not a finite number"),
-        ("1 2 True\n2 3 False\n", 1, "'True' is not a finite number"),
+        ("1 2 True\n2 3 False\n", 1, "'True', is no weight"),
         ("1 2 x\n2 3 1\n", 1, "--unweighted (weight=None)"),
         ("1 2 1\n2 3\n", 2, "weight is missing"),
         ("1\t2\t1,234\n", 1, "decimals or thousands"),
-        ("1;2;1.234\n2;3;0,5\n", 2, "decimals or thousands"),
+        ("1;2;1.25\n2;3;0,5\n", 2, "decimals or thousands"),
         ("1 2\n3\n", 2, "needs two nodes"),
         ("6\n1 2\n", 1, "needs two nodes"),
         ('from,to,note\n1,2,"a\nb"\n,,\nTotal,,1\n', 5, "needs two nodes"),
         ("1 2\n2 3 4\n", 2, "3 fields"),
         ("1,2\n" * 200 + "# c\n2,3,4\n", 202, "3 fields"),
-        ('"from" "to"\n"1" 5 6\n', 2, "3 fields"),
+        ("from to\n1 5 6\n", 2, "3 fields"),
+        (",e1,e2\nAnn,1,0\nBob,0,1\nCy,1,1\n", 1, "a matrix that is not square"),
+        ("0;1\nann;bob\nbob;cy\ncy;dee\n", 1, "could be a header"),
+        ("exporter,importer,2020\nUS,UK,3\nUK,FR,5\n", 1, "could be a header"),
+        ("source,target\n#fromage,cheese\ncheese,wine\n", 2, "a comment or an edge"),
+        ("source,target,label\n#py,a,\na,b,\n", 2, "a comment or an edge"),
+        ("source,target,count\na,b,\nb,c,5\n", 1, "'count' may hold weights"),
+        ("Ann Lee Bob Fox\nBob Fox Cy Orr\n", 1, "quote names that hold the separator"),
+        ("A;B;950\nB;C;1.200\n", 2, "decimals or thousands"),
         ('a,b\nb,"c\nc,d\n', 2, "quote"),
         ('a,b\nb,"c\nc,d"\n', 2, "quote"),
         ("1.0,2\n2.0,3\n", 2, "two spellings"),

@@ -11,7 +11,7 @@ import pytest
 import scipy.io
 from scipy import sparse
 
-from gpucd import InputError
+from gpucd import InputError, read_graph
 
 NAMES = ["NA", "007", "7", "Ann Lee", "Fox, G.", "Zoë", "a<b&c", "p;q", "=1", "#tag"]
 
@@ -121,6 +121,7 @@ def test_the_content_tells_the_format(read, edges_of, text):
 @pytest.mark.parametrize(
     "text",
     [
+        "graph [ node [id 1] node [id 2] node [id 3] edge [source 1 target 2 directed 1] edge [source 2 target 3] ]",
         "*Vertices 3\n*Arcs\n1 2\n*Edges\n2 3\n",
         "*Vertices 3\n*Arcslist\n1 2\n*Edgeslist\n3 2\n",
         "*Vertices 3\n1 x\n2 x\n3 y\n*Matrix\n0 1 0\n0 0 1\n0 1 0.0\n",
@@ -138,6 +139,12 @@ def test_the_attribute_that_names_nodes(read, refusal):
     text = 'graph [ node [id 5 label "x" town "Ys"] node [id 3 label "x" town "Ur"] ]'
     assert (read(text).nodes, read(text, names="town").nodes) == ((3, 5), ("Ur", "Ys"))
     assert "not every node has a 'label' of its own" in refusal(text, names="label")
+
+
+@pytest.mark.parametrize("suffix", ["gml", "graphml", "graphmlz"])
+def test_igraph_s_names(tmp_path, suffix):
+    pytest.importorskip("igraph").Graph.TupleList([("b", "a")]).write(str(tmp_path / f"a.{suffix}"))
+    assert read_graph(tmp_path / f"a.{suffix}").nodes == ("a", "b")
 
 
 def test_sheets(read, refusal, edges_of):
@@ -193,12 +200,13 @@ def test_faults_are_named(refusal, text, cause):
 
 
 def test_fractions_in_a_matrix_that_is_declared_whole(read, edges_of):
-    assert edges_of(read(MARKET + "integer symmetric\n2 2 1\n2 1 1.5\n")) == {(1, 2): 1.5}
+    assert edges_of(read(MARKET + "unsigned-integer symmetric\n2 2 1\n2 1 1.5\n")) == {(1, 2): 1.5}
 
 
 def test_a_matrix_can_be_declared(read, refusal, edges_of):
     assert edges_of(read("0,1,1\n0,0,1\n1,0,0\n", format="matrix")) == dict.fromkeys(
         [(0, 1), (0, 2), (1, 2), (2, 0)], 1
     )
+    assert edges_of(read('"","V1","V2"\n"1",FALSE,TRUE\n"2",TRUE,FALSE\n', format="matrix")) == {(1, 2): 1}
     assert "2 rows for 3 columns" in refusal("0,1,1\n0,0,1\n", format="matrix")
     assert "line 3: the row 'x' has no column" in refusal(",a,b\na,0,1\nx,1,0\n", format="matrix")

@@ -41,6 +41,14 @@ def test_json_has_the_figures_and_the_names_as_typed(tmp_path):
     assert written["modularity"] == pytest.approx(5 / 14)
 
 
+@pytest.mark.parametrize(("name", "cause"), [("edges.csv", "an input file"), ("a.ods", "belie"), ("a.dot", "belie")])
+def test_the_library_refuses_a_wrong_path_too(tmp_path, name, cause):
+    (tmp_path / "edges.csv").write_text("1,2\n2,3\n")
+    with pytest.raises(gpucd.OutputError, match=cause):
+        gpucd.detect(gpucd.read_graph(tmp_path / "edges.csv"), weight=None, method="leiden").write(tmp_path / name)
+    assert (tmp_path / "edges.csv").read_text() == "1,2\n2,3\n"
+
+
 def test_a_name_that_xml_cannot_hold_fails_before_the_search(tmp_path, monkeypatch):
     monkeypatch.setattr(gpucd, "detect", None, raising=False)
     done = CliRunner().invoke(main, ["detect", "-", "-o", str(tmp_path / "a.gexf")], input="from,to\na\x01b,c\n")

@@ -1,7 +1,9 @@
 """Edge lists: one row for each edge, with two nodes and perhaps a weight."""
 
 import dataclasses
+import io
 import re
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,9 @@ from numpy.typing import NDArray
 
 from gpucd.adjacency import Parts
 from gpucd.io import lookalikes
-from gpucd.io.columns import number_nodes, one_way_of, parse_weights
+from gpucd.io.columns import number_nodes, one_way_of, parse_weights, refuse_thousands_points
 from gpucd.io.edges import OneWay, Weights, from_edges
-from gpucd.io.layout import Layout, find_layout
+from gpucd.io.layout import Layout, find_layout, has_known_ends, headed_layout
 from gpucd.io.options import Options
 from gpucd.io.scan import scan
 from gpucd.io.table import Row, Table
@@ -23,7 +25,9 @@ def read_edge_list(text: bytes, table: Table, rows: list[Row], options: Options)
     declared, one_way = options.format is not None or options.source is not None, _konect_direction(text)
     if one_way is not None and options.header is None:
         options = dataclasses.replace(options, header=False)
-    layout = find_layout(rows, options)
+    if re.match(rb'".*\n"1"[ \t,;]', text) and all(row.width == rows[0].width + 1 for row in rows[1:]):
+        rows = [rows[0]._replace(fields=["", *rows[0].fields]), *rows[1:]]  # R heads all but its row numbers
+    layout = _commented_layout(text, table, rows, options) or find_layout(rows, options)
     sample = rows[layout.skip :]
     lookalikes.refuse_arrows(sample, layout)
     lookalikes.refuse_units(sample, layout)
@@ -32,6 +36,8 @@ def read_edge_list(text: bytes, table: Table, rows: list[Row], options: Options)
     with locating(lambda row: table.row(layout.skip + row).line):
         names, values, stated = _plain_columns(table, layout, sample) or _any_columns(table, layout, sample)
         nodes, ends = number_nodes(names)
+        if (at := layout.weight) is not None:
+            refuse_thousands_points(["".join(row.fields[at : at + 1]) for row in sample], table.separator)
         weights = None if values is None else Weights(parse_weights(values, table.separator), layout.weight_origin)
         if isinstance(nodes[0], str):
             lookalikes.refuse_tags(text, table, layout, rows)
@@ -39,9 +45,21 @@ def read_edge_list(text: bytes, table: Table, rows: list[Row], options: Options)
                 lookalikes.refuse_repeated_header(rows[layout.skip - 1], layout, nodes, ends)
             if not declared:
                 lookalikes.refuse_caption(nodes, ends)
-    if options.header is None and not layout.skip:
+    if options.header is None and not layout.names:
         lookalikes.check_first_row(rows, table.separator, nodes, ends)
     return from_edges(nodes, ends, weights, one_way if stated is None else stated, options.directed)
+
+
+def _commented_layout(text: bytes, table: Table, rows: list[Row], options: Options) -> Layout | None:
+    """From a comment right above the rows that names their columns, as NumPy and SNAP write one."""
+    above = b"".join(islice(io.BytesIO(text), rows[0].line - 1)).rstrip()
+    comment = above[above.rfind(b"\n") + 1 :].lstrip(b"#% ")
+    header = next(Table(comment + b"\n", table.separator, []).rows(), None)
+    if header is None or options.header is not None or has_known_ends(rows[0]):
+        return None
+    if len(header.fields) != len(rows[0].fields) or not has_known_ends(header):
+        return None
+    return headed_layout(0, header._replace(line=line_of(text, len(above))), rows, options)
 
 
 def _konect_direction(text: bytes) -> bool | None:

@@ -3,7 +3,6 @@
 import csv
 import dataclasses
 import io
-import zipfile
 
 import pandas as pd
 
@@ -11,7 +10,7 @@ from gpucd.adjacency import Parts
 from gpucd.errors import InputError
 from gpucd.io.formats import tables
 from gpucd.io.options import Options
-from gpucd.io.text import ask, check_bytes, delegated
+from gpucd.io.text import ask, check_archive, delegated
 
 
 def read(data: bytes, options: Options) -> Parts:
@@ -21,8 +20,7 @@ def read(data: bytes, options: Options) -> Parts:
 
 def sheet_as_text(data: bytes, name: str | None) -> bytes:
     with delegated("a workbook", extra="excel"):
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            check_bytes(sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+        check_archive(data)
         sheets = pd.read_excel(io.BytesIO(data), None, header=None, dtype=object, na_filter=False, engine="calamine")
     cells = _choose({str(title): sheet for title, sheet in sheets.items() if not sheet.empty}, name)
     cells = cells.loc[:, (cells != "").any()]

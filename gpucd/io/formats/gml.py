@@ -15,6 +15,7 @@ from gpucd.io.text import as_text, at_line, quoted
 # Most of a large file is plain edges, and each is one token.
 _PLAIN_EDGE = r"edge\s*+\[\s*+source (\d++)\s++target (\d++)\s*+(?:(weight|value) ([-+.\w]++)\s*+)?\]|"
 _TOKEN = re.compile(_PLAIN_EDGE + r'([A-Za-z_][\w.]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|#.*|(\S+)')
+_KEYWORDS = "id", "label", "source", "target", "directed"
 _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
@@ -23,13 +24,14 @@ def read(data: bytes, options: Options) -> Parts:
 
 
 def parse(data: bytes) -> Listing:
-    text, listing = as_text(data).decode(), Listing(naming="label", usual_weight="value")
+    text, listing = as_text(data).decode(), Listing(naming=("label", "name"), usual_weight="value")
     lists: list[tuple[str, int, Attributes]] = [("", 1, {})]  # the open ones: key, line, and the values so far
     graphs, line, counted = 0, 1, 0
     for token in _TOKEN.finditer(text):
         source, target, name, weight, key, opening, string, word, closing, stray = token.groups()
         if word or string is not None:
             value, values = word or _unescaped(string), lists[-1][2]
+            key = key.lower() if key.lower() in _KEYWORDS else key
             values[key] = f"{values[key]} {value}" if key in values else value
             continue
         line, counted = line + text.count("\n", counted, token.start()), token.start()
@@ -46,11 +48,16 @@ def parse(data: bytes) -> Listing:
                 listing.add(key, first_line, values)
             elif len(lists) == 1 and key == "graph":
                 graphs += 1
-                listing.one_way = _is_directed(first_line, values)
+                listing.one_way = _is_directed(first_line, values.get("directed"))
     if len(lists) > 1:
         raise at_line(lists[-1][1], f"the list {quoted(lists[-1][0])} is never closed; is the file cut off?")
     if graphs != 1:
         raise InputError(f"a GML file must hold one graph, and this holds {graphs}")
+    if own := listing.values.pop("directed", None):  # Gephi says it of each edge
+        listing.one_way = [
+            bool(_is_directed(line, own[edge]) if edge in own else listing.one_way)
+            for edge, line in enumerate(listing.lines)
+        ]
     return listing
 
 
@@ -58,7 +65,7 @@ def _unescaped(string: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), string) if "&" in string else string
 
 
-def _is_directed(line: int, graph: Attributes) -> bool | None:
-    if graph.get("directed", "0") not in ("0", "1"):
-        raise at_line(line, f"directed must be 0 or 1, not {quoted(graph['directed'])}")
-    return graph["directed"] == "1" if "directed" in graph else None
+def _is_directed(line: int, word: str | None) -> bool | None:
+    if word not in (None, "0", "1"):
+        raise at_line(line, f"directed must be 0 or 1, not {quoted(word or '')}")
+    return None if word is None else word == "1"

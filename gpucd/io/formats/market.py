@@ -23,7 +23,7 @@ def read(data: bytes, options: Options) -> Parts:
             f"it lacks the banner %%MatrixMarket; if this is an edge list, give {ask('format', 'edgelist')}"
         )
     # SciPy would drop the fractions of what is declared to be whole.
-    banner = head[1].lower().replace(b"integer", b"real")
+    banner = re.sub(rb"\S*integer", b"real", head[1].lower())
     if b"complex" in banner:
         raise InputError("weights must be real numbers, and this matrix holds complex ones")
     _check_rows(text, head.end(), banner)

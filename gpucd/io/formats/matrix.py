@@ -100,7 +100,9 @@ def read_matrix(table: Table, grid: Grid, options: Options) -> Parts:
             f"if each row is an edge, give {ask('format', 'edgelist')}"
         )
     cells = frame.iloc[:, int(grid.has_row_names) :].to_numpy()
-    if cells.dtype == object and grid.has_row_names:
+    if cells.dtype == bool:
+        cells = cells.view(np.uint8)
+    elif cells.dtype == object and grid.has_row_names:
         cells = np.where(cells == "", 0, cells)
     try:
         values = parse_weights(cells.ravel(), table.separator, may_be_negative=not options.weighted)
@@ -109,11 +111,12 @@ def read_matrix(table: Table, grid: Grid, options: Options) -> Parts:
     values = values.reshape(cells.shape)
     nodes: Sequence[Hashable] = range(grid.size)
     if grid.names is not None:
-        nodes, columns = sort_names(grid.names)
+        row_names = [name.strip() for name in frame[0]] if grid.has_row_names else grid.names
+        names = row_names if set(row_names).isdisjoint(grid.names) and options.format else grid.names  # R's V1, V2
+        nodes, columns = sort_names(names)
         if len(nodes) < grid.size:
             raise at_line(table.row(grid.skip - 1).line, "two columns have the same name")
-        place = dict(zip(grid.names, columns.tolist(), strict=True))
-        row_names = [name.strip() for name in frame[0]] if grid.has_row_names else grid.names
+        place = dict(zip(names, columns.tolist(), strict=True))
         rows = [place.pop(name, -1) for name in row_names]
         if -1 in rows:
             cause = f"the row {quoted(row_names[rows.index(-1)])} has no column of its own"

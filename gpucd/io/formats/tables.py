@@ -4,6 +4,7 @@ from itertools import islice
 
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
+from gpucd.io.formats.attributes import flatten
 from gpucd.io.formats.edgelist import read_edge_list
 from gpucd.io.formats.matrix import find_grid, read_matrix
 from gpucd.io.formats.metis import is_metis
@@ -13,9 +14,11 @@ from gpucd.io.text import as_text, ask
 
 
 def read(data: bytes, options: Options) -> Parts:
-    text = as_text(data)
+    text, options = flatten(as_text(data), options)
     if options.format is None and is_metis(text):
         raise InputError(f"this looks like a METIS file: give {ask('format', 'metis')}, or else 'edgelist'")
+    if options.format == "matrix":
+        options.refuse_all_but("a matrix", "header", "separator", "sheet")
     table = make_table(text, "edges", options.separator)
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     may_be_matrix = options.format != "edgelist" and options.source is None and not options.names_weight

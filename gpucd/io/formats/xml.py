@@ -3,6 +3,7 @@
 NetworkX's readers refuse graphs that mix arcs and edges, and leave default weights out.
 """
 
+import re
 from xml.parsers import expat
 
 from gpucd.adjacency import Parts
@@ -11,6 +12,7 @@ from gpucd.io.listing import Attributes, Listing
 from gpucd.io.options import Options
 from gpucd.io.text import at_line, quoted
 
+_INDENTED_DECLARATION = re.compile(rb"\A(\s+)(<\?xml[^>]*>)")  # as pasted; XML wants it first
 _ONE_WAY = {
     **dict.fromkeys(("directed", "true", "1"), True),
     **dict.fromkeys(("undirected", "mutual", "mixed", "false", "0"), False),
@@ -24,7 +26,7 @@ def read(data: bytes, options: Options) -> Parts:
 def parse(data: bytes) -> Listing:
     reader = _Reader()
     try:
-        reader.parser.Parse(data.lstrip(), True)
+        reader.parser.Parse(_INDENTED_DECLARATION.sub(rb"\2\1", data[:4096]) + data[4096:], True)
     except expat.ExpatError as error:
         raise at_line(error.lineno, f"this is not well-formed XML: {expat.ErrorString(error.code)}") from None
     except InputError:
@@ -34,6 +36,8 @@ def parse(data: bytes) -> Listing:
     if reader.graphs != 1:
         raise InputError(f"the file must hold one graph, and holds {reader.graphs}")
     reader.listing.one_way = reader.one_way if reader.says_direction else None
+    if all(name == f"n{place}" for place, name in enumerate(reader.listing.nodes)):  # igraph's ids
+        reader.listing.naming = ("name",)
     return reader.listing
 
 
