@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import gpucd
 from gpucd.budget import OutOfTime
@@ -210,3 +211,11 @@ def test_the_default_takes_a_gpu(machine, monkeypatch):
     monkeypatch.setattr("gpucd.cuda.gpu.is_present", lambda: True)
     result = gpucd.detect(triangles(), callback=bool)
     assert (result.method.name, result.device, result.modularity) == ("wolves", "cuda:0", pytest.approx(5 / 14))
+
+
+def test_the_default_passes_leiden_where_its_first_generation_gains_nothing():
+    tails, heads = np.random.default_rng(0).integers(20_000, size=(2, 100_000))
+    arcs = sparse.csr_array((tails != heads, (tails, heads)), shape=(20_000, 20_000))
+    result = gpucd.detect(arcs, directed=False, device="cpu")
+    assert result.history[2] == result.history[1]
+    assert result.modularity > gpucd.detect(arcs, directed=False, method="leiden", device="cpu").modularity + 0.005
