@@ -87,7 +87,8 @@ def test_a_square_table_with_named_rows():
     assert (graph.nodes, (graph.adjacency != T).nnz) == (tuple("abcdef"), 0)
 
 
-def test_cupy_s_arrays(request, monkeypatch):
+@pytest.mark.parametrize("base", ["spmatrix", "sparray"])
+def test_cupy_s_arrays(request, monkeypatch, base):
     if request.config.getoption("--gpu"):
         import cupy
         from cupyx.scipy.sparse import csr_matrix
@@ -95,7 +96,7 @@ def test_cupy_s_arrays(request, monkeypatch):
         given = cupy.asarray(T.toarray()), csr_matrix(sparse.csr_matrix(T, dtype=float))
     else:  # both kinds have `get`, which gives NumPy's and SciPy's
         request.getfixturevalue("machine")
-        monkeypatch.setitem(sys.modules, "cupyx.scipy.sparse", SimpleNamespace(spmatrix=SimpleNamespace))
+        monkeypatch.setitem(sys.modules, "cupyx.scipy.sparse", SimpleNamespace(**{base: SimpleNamespace}))
         given = sys.modules["cupy"].asarray(T.toarray()), SimpleNamespace(get=lambda: T)
     assert [(gpucd.Graph(matrix).adjacency != T).nnz for matrix in given] == [0, 0]
 

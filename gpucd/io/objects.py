@@ -15,7 +15,7 @@ from gpucd.io.options import Options
 
 
 def convert(graph: Any, options: Options, nodes: Sequence[Hashable] | None) -> Parts:
-    if _is(graph, "cupy", "ndarray") or _is(graph, "cupyx.scipy.sparse", "spmatrix"):
+    if _is(graph, "cupy", "ndarray") or any(_is(graph, "cupyx.scipy.sparse", name) for name in ("spmatrix", "sparray")):
         graph = graph.get()  # the graph is checked and prepared on the host
     if sparse.issparse(graph) or isinstance(graph, np.ndarray):
         options.refuse_all_but("a matrix")
