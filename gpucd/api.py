@@ -11,7 +11,7 @@ from gpucd.cpu import components, score
 from gpucd.generator.generate import generate
 from gpucd.generator.settings import make_settings
 from gpucd.graph import Graph
-from gpucd.job import make_job, run_job
+from gpucd.job import Job, Runs, make_job, run_job
 from gpucd.methods.protocol import Method
 from gpucd.objective import modularity_objective
 from gpucd.progress import reporting
@@ -37,6 +37,7 @@ def detect(
     memory_limit: float | None = None,
     callback: Callback | None = None,
     progress: bool = False,
+    client: Any = None,
 ) -> Result:
     """Find communities by maximising modularity.
 
@@ -60,6 +61,7 @@ def detect(
         memory_limit: The bytes that the search may take on its device. Runs that do not fit go in chunks.
         callback: Called with a `Progress` after each iteration. A true answer stops the search.
         progress: Whether to show a progress bar on standard error.
+        client: A Dask client, over whose workers the runs are spread.
 
     Raises:
         Interrupted: On Ctrl-C. It is a KeyboardInterrupt whose `result` is the best so far.
@@ -80,7 +82,7 @@ def detect(
         memory_limit=memory_limit,
     )
     with reporting(callback, progress) as report:
-        result = Result.of(job, run_job(job, report))
+        result = Result.of(job, _run(job, report, client))
     if result.stop_reason == "interrupted":
         raise Interrupted(result)
     return result
@@ -153,3 +155,11 @@ def lfr(
     settings = make_settings(n, mu, average_degree, max_degree, min_community, max_community, tau1, tau2)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         return generate(settings, arguments.as_seed(seed), workers)
+
+
+def _run(job: Job, callback: Callback, client: Any) -> Runs:
+    if client is None:
+        return run_job(job, callback)
+    from gpucd.cluster import run_on
+
+    return run_on(client, job, callback)

@@ -24,8 +24,10 @@ ROWS = [
     {"resolution", "arguments", "progress"},
     {"partitions"},
     {"comparison", "job"},
+    {"cluster", "plot"},
     {"result"},
     {"api"},
+    {"study", "integrations"},
     {"cli"},
     {"__init__", "__main__"},
 ]

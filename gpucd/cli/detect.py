@@ -58,6 +58,7 @@ def _resolution(text: str) -> float | str:
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Search for this long, at most.")
 @click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N.")
 @options.threads
+@options.scheduler
 @click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks.")
 @options.reading
 def detect(

@@ -20,6 +20,19 @@ PATH = click.Path(path_type=Path)
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON to standard output.")
 threads = click.option("--threads", type=int, help="CPU threads. The default is one for each core.")
+
+
+def _connect(context: click.Context, _: click.Parameter, address: str | None) -> object:
+    if address is None:
+        return None
+    from gpucd.cluster import connect
+
+    return context.with_resource(connect(address))
+
+
+scheduler = click.option(
+    "--scheduler", "client", metavar="ADDRESS", callback=_connect, help="Spread the runs over this Dask cluster."
+)
 truth = click.option("--truth", type=PATH, help="A file of true labels, for NMI, AMI and ARI.")
 
 _FORMATS = "edgelist, matrix, excel, parquet, metis, mtx, npz, gml, graphml, gexf or pajek"
