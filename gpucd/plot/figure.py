@@ -1,0 +1,91 @@
+"""Making a figure in gpucd's style, putting users' text on it, and saving it."""
+
+from __future__ import annotations
+
+import os
+from importlib import import_module
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gpucd.errors import GpucdError, OutputError
+from gpucd.io.files import check_writable, whole_file
+from gpucd.io.text import shown
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+INK = "#333333"
+FONT_SIZE = 9
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # for any text that a user wrote
+
+# Without dates, a file changes only when its figure does.
+_METADATA: dict[str, dict[str, None]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+_DOTS_PER_INCH = 300
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (5.5, 3.4), share_x: bool = False
+) -> tuple[Figure, list[Axes]]:
+    """A figure of that many inches, and its axes row by row. Matplotlib's global settings stay as they are."""
+    _check_matplotlib()
+    from gpucd.plot.notebook import NotebookFigure
+
+    figure = NotebookFigure(figsize=size, dpi=120, layout="constrained", facecolor="white")
+    panels: list[Axes] = list(figure.subplots(rows, columns, sharex=share_x, squeeze=False).flat)
+    for axes in panels:
+        axes.set_prop_cycle(color=COLOURS)
+        axes.set_axisbelow(True)
+        axes.grid(axis="y", color="#e6e6e6", linewidth=0.6)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[:].set_color(INK)
+        axes.tick_params(which="both", labelsize=FONT_SIZE - 1, colors=INK)
+        axes.ticklabel_format(useOffset=False)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.label.update({"fontsize": FONT_SIZE, **PLAIN})
+    return figure, panels
+
+
+def add_title(axes: Axes, text: str) -> None:
+    axes.set_title(text, loc="left", fontsize=FONT_SIZE + 1, **PLAIN)
+
+
+def add_legend(axes: Axes, **placement: Any) -> None:
+    """Of everything on the axes that was given a label, taken as plain text."""
+    # Matplotlib itself would leave out any label that starts with an underscore.
+    artists = (*axes.lines, *axes.collections, *axes.patches)
+    labelled = [artist for artist in artists if not str(artist.get_label() or "_child").startswith(("_child", "_nol"))]
+    legend = axes.legend(labelled, ["-"] * len(labelled), frameon=False, fontsize=FONT_SIZE - 1, **placement)
+    for text, artist in zip(legend.get_texts(), labelled, strict=True):
+        text.update({"text": artist.get_label(), **PLAIN})
+
+
+def check_plot(path: str | os.PathLike[str], *sources: Path | None) -> None:
+    """Raise now if `save` is bound to fail, or would replace one of the input files."""
+    if Path(path).suffix.lower() not in _METADATA:
+        raise OutputError(f"cannot write {shown(path)}: a plot's name ends in .png, .svg or .pdf")
+    check_writable(path, *sources)
+    _check_matplotlib()
+
+
+def save(figure: Figure, path: str | os.PathLike[str]) -> None:
+    """As .png, .svg or .pdf, whole or not at all."""
+    check_plot(path)
+    from matplotlib import rc_context
+
+    suffix, image = Path(path).suffix.lower(), BytesIO()
+    # Text stays text, and journals refuse the Type 3 fonts that a PDF would otherwise get.
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "gpucd", "pdf.fonttype": 42}):
+        figure.savefig(image, format=suffix[1:], dpi=_DOTS_PER_INCH, metadata=_METADATA[suffix])
+    with whole_file(path) as stream:
+        stream.buffer.write(image.getvalue())
+
+
+def _check_matplotlib() -> None:
+    try:
+        import_module("matplotlib")
+    except ImportError:
+        raise GpucdError("plots need matplotlib, which is in the extra plot: pip install 'gpucd[plot]'") from None
