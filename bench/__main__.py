@@ -13,6 +13,7 @@ ON_THE_CPU = (
     "curves",
     "lfr",
     "recovery",
+    "ensembles",
     "quality",
     "evaluation",
     "search",

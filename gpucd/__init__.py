@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from gpucd import integrations as integrations
     from gpucd import reference as reference
     from gpucd.api import decode as decode
     from gpucd.api import detect as detect
     from gpucd.api import lfr as lfr
     from gpucd.api import modularity as modularity
+    from gpucd.api import sweep as sweep
     from gpucd.comparison import Comparison as Comparison
     from gpucd.comparison import compare as compare
     from gpucd.errors import DeviceError as DeviceError
@@ -29,12 +31,14 @@ if TYPE_CHECKING:
     from gpucd.result import Interrupted as Interrupted
     from gpucd.result import Result as Result
     from gpucd.search import Progress as Progress
+    from gpucd.sweeps import Plateau as Plateau
+    from gpucd.sweeps import Sweep as Sweep
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `gpucd --help` does not wait for NumPy and Numba.
 _NAMES = {
-    "api": ("decode", "detect", "lfr", "modularity"),
+    "api": ("decode", "detect", "lfr", "modularity", "sweep"),
     "comparison": ("Comparison", "compare"),
     "errors": (
         "DeviceError",
@@ -50,14 +54,16 @@ _NAMES = {
     "methods": ("Bees", "Bsodcs", "GwoLp", "Leiden", "Wolves"),
     "result": ("Interrupted", "Result"),
     "search": ("Progress",),
+    "sweeps": ("Plateau", "Sweep"),
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names}
-__all__ = [*_MODULE_OF, "reference"]
+_SUBMODULES = "integrations", "reference"
+__all__ = [*_MODULE_OF, *_SUBMODULES]
 
 
 def __getattr__(name: str) -> object:
-    if name == "reference":
-        return import_module("gpucd.reference")
+    if name in _SUBMODULES:
+        return import_module(f"gpucd.{name}")
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'gpucd' has no attribute {name!r}")
     return getattr(import_module(f"gpucd.{_MODULE_OF[name]}"), name)

@@ -1,5 +1,6 @@
 """The public functions."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from gpucd.objective import modularity_objective
 from gpucd.progress import reporting
 from gpucd.result import Interrupted, Result
 from gpucd.search import Callback
+from gpucd.sweeps import Sweep, as_resolutions, over_resolutions
 from gpucd.workers import Workers
 
 
@@ -86,6 +88,56 @@ def detect(
     if result.stop_reason == "interrupted":
         raise Interrupted(result)
     return result
+
+
+def sweep(
+    graph: object,
+    resolutions: Iterable[float],
+    *,
+    runs: int = 10,
+    method: str | Method = methods.DEFAULT,
+    seed: int = 0,
+    objective: str = "modularity",
+    weight: str | None = "weight",
+    directed: bool | None = None,
+    initial: object = None,
+    time_limit: float | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    memory_limit: float | None = None,
+    callback: Callback | None = None,
+    progress: bool = False,
+    client: Any = None,
+) -> Sweep:
+    """Search `runs` seeds at each resolution, all in one batch.
+
+    The resolutions are sorted, and repeats count once. The keywords are those of `detect`, and so are the labels at
+    each resolution. A time limit is for the whole sweep.
+
+    Raises:
+        Interrupted: On Ctrl-C. Its `result` is the sweep so far.
+    """
+    values = as_resolutions(resolutions)
+    job = make_job(
+        graph,
+        method=method,
+        runs=runs,
+        seed=seed,
+        objective=objective,
+        weight=weight,
+        directed=directed,
+        initial=initial,
+        time_limit=time_limit,
+        device=device,
+        threads=threads,
+        memory_limit=memory_limit,
+    )
+    job = over_resolutions(job, values)
+    with reporting(callback, progress, show_best=False) as report:
+        found = Sweep.of(job, _run(job, report, client))
+    if found.stop_reason == "interrupted":
+        raise Interrupted(found)
+    return found
 
 
 def modularity(

@@ -8,7 +8,7 @@ from gpucd.search import Callback, Progress
 
 
 @contextmanager
-def reporting(callback: Callback | None, show_bar: bool) -> Iterator[Callback]:
+def reporting(callback: Callback | None, show_bar: bool, *, show_best: bool = True) -> Iterator[Callback]:
     if callback is not None and not callable(callback):
         raise SettingsError(f"callback must be a function, not {callback!r}")
     told = callback or (lambda _: False)
@@ -20,7 +20,8 @@ def reporting(callback: Callback | None, show_bar: bool) -> Iterator[Callback]:
     with tqdm(total=1, leave=False, bar_format="{percentage:3.0f}% |{bar}| {elapsed}<{remaining}{postfix}") as bar:
 
         def report(progress: Progress) -> object:
-            bar.set_postfix_str(f"best {progress.quality:.6f}", refresh=False)
+            if show_best:
+                bar.set_postfix_str(f"best {progress.quality:.6f}", refresh=False)
             bar.update(progress.fraction - bar.n)
             return told(progress)
 

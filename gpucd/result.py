@@ -2,20 +2,31 @@
 
 import os
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gpucd import display
+from gpucd.analysis.stability import stability
+from gpucd.budget import Budget
 from gpucd.comparison import Comparison, compare
+from gpucd.ensemble import find_consensus, qualities_at
+from gpucd.errors import check_number, counted
 from gpucd.graph import Graph
 from gpucd.job import Job, Runs
 from gpucd.methods.protocol import Method
 from gpucd.search import StopReason
+from gpucd.workers import Workers
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+_DECIMALS = 6  # of a stability in a file
+_SHOWN = 5  # communities in a summary, and nodes of each
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -35,6 +46,8 @@ class Result:
     device: str  # "cpu" or "cuda:0"
     seconds: float  # without reading the graph or compiling
     stop_reason: StopReason
+    threads: int | None = None  # as the call gave them; `stability` and `consensus` keep to that
+    consensus_of: "Result | None" = None  # the runs, if this is their consensus
 
     @classmethod
     def of(cls, job: Job, runs: Runs) -> Self:
@@ -53,6 +66,7 @@ class Result:
             device=runs.device,
             seconds=runs.seconds,
             stop_reason=runs.stop_reason,
+            threads=job.threads,
         )
 
     @property
@@ -106,11 +120,59 @@ class Result:
             communities[label].add(node)
         return communities
 
+    def stability(self) -> NDArray[np.float64]:
+        """For each node, from 0 to 1, how consistently the runs place it. A consensus gives that of its runs.
+
+        It is the mean, over pairs of runs, of the nodes that its two communities share, as a part of the larger.
+        """
+        return (self.consensus_of or self)._stability.copy()
+
+    @property
+    def agreement(self) -> float:
+        """The mean stability of the nodes, which is the mean element-centric similarity of two runs."""
+        return float(self.stability().mean()) if self.graph.n_nodes else 1.0
+
+    @cached_property
+    def _stability(self) -> NDArray[np.float64]:
+        with Workers(self.threads, Budget()) as workers:
+            return stability(workers, self.run_labels)
+
+    def consensus(self, *, threshold: float = 0.5) -> "Result":
+        """One partition that the runs agree on, as a result with one run.
+
+        Args:
+            threshold: An edge counts if at least this share of the runs have it inside a community. At 1, the
+                communities are what every run keeps together.
+        """
+        threshold, runs = check_number("threshold", threshold, 0, 1), self.consensus_of or self
+        graph, objective, resolution = self.graph, self.objective, self.resolution
+        with Workers(self.threads, Budget()) as workers:
+            labels = find_consensus(workers, graph, objective, resolution, runs.run_labels, threshold)
+            return replace(
+                runs,
+                run_labels=labels,
+                run_modularity=qualities_at(workers, graph, "modularity", labels, self._modularity_resolution),
+                run_history=qualities_at(workers, graph, objective, labels, resolution)[None],
+                run_evaluations=np.array([runs.evaluations], np.int64),
+                run_seeds=runs.run_seeds[:1],
+                seconds=runs.seconds + workers.budget.seconds,
+                consensus_of=runs,
+            )
+
+    def plot(self, kind: str = "both", *, title: str | None = None) -> "Figure":
+        """A matplotlib figure of the "communities", of the runs' "convergence", or of "both" side by side."""
+        from gpucd.plot.search import result_figure
+
+        history, quality = (self.consensus_of or self).run_history, display.quality_name(self.objective)
+        return result_figure(kind, title, self.graph, self.labels, history, quality, self.method.name)
+
+    @property
+    def _modularity_resolution(self) -> float:
+        return self.resolution if self.objective == "modularity" else 1.0
+
     def compare(self, truth: object) -> Comparison:
         """The best run beside the true partition, given in any form that `gpucd.compare` takes."""
-        return compare(
-            self.graph, self.labels, truth, resolution=self.resolution if self.objective == "modularity" else 1
-        )
+        return compare(self.graph, self.labels, truth, resolution=self._modularity_resolution)
 
     def to_frame(self) -> "pd.DataFrame":
         """The best run as a table with the columns node and community."""
@@ -146,32 +208,75 @@ class Result:
             "run_seeds": self.run_seeds.tolist(),
             "run_modularity": self.run_modularity.tolist(),
             "run_quality": qualities.tolist(),
+            **({} if self.consensus_of is None else {"consensus_of": self.consensus_of.figures()}),
         }
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        """What is written for each node."""
-        return {"community": self.labels}
+        """What is written for each node: its community, and after several runs its stability."""
+        if len((self.consensus_of or self).run_labels) == 1:
+            return {"community": self.labels}
+        return {"community": self.labels, "stability": self.stability().round(_DECIMALS)}
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the best run as .json, or with the graph as .graphml or .gexf; under other names, as CSV."""
-        from gpucd.io.write import Labelled, write
+        write_nodes(path, self.graph, self.columns(), self.figures())
 
-        write(path, Labelled(self.nodes, self.graph.adjacency, self.graph.directed, self.columns(), self.figures()))
+    def __str__(self) -> str:
+        """The summary that the command prints."""
+        quality = "" if self.objective == "modularity" else f"{self.objective.upper()} {self.quality:.6f}, "
+        partition = quality + display.describe_partition(self.modularity, self.n_communities)
+        if self.consensus_of is not None:
+            return f"{self.consensus_of}\nconsensus {partition}"
+        runs, figures = counted(len(self.run_labels), "run"), self.figures()
+        stop = display.describe_stop(self.stop_reason, f" after {counted(len(self.history) - 1, 'iteration')}")
+        return (
+            f"{self.method.name} on {self.device}: {runs}, "
+            f"{counted(self.evaluations, 'evaluation')}, {self.seconds:.2f} s{stop}\n"
+            f"{self._describe_fit()}best {partition} (seed {self.run_seeds[self.best_run]})\n"
+            f"mean {figures['mean']:.6f}, standard deviation {figures['standard_deviation']:.6f}, "
+            f"{self.hits:,} of {runs} hit the best"
+        )
+
+    def _describe_fit(self) -> str:
+        if self.resolution_settled is None:
+            return ""
+        unsettled = "the graph shows no structure to fit" if self.resolution == 1 else "the fit did not settle"
+        return f"resolution {self.resolution:.6g}: {'the fit settled' if self.resolution_settled else unsettled}\n"
+
+    def _repr_html_(self) -> str:
+        labels, table = self.labels, [("community", "nodes", "first nodes")]
+        for label in range(min(self.n_communities, _SHOWN)):
+            members = np.flatnonzero(labels == label)
+            names = [display.shortened(self.nodes[member], 24) for member in members[:_SHOWN].tolist()]
+            table.append((str(label), f"{len(members):,}", ", ".join(names + ["…"] * (len(members) > _SHOWN))))
+        if self.n_communities > _SHOWN:
+            table.append((f"{self.n_communities - _SHOWN:,} more", f"{np.count_nonzero(labels >= _SHOWN):,}", ""))
+        return display.as_html(f"{self.graph.summary}\n{self}", table)
 
     def __repr__(self) -> str:
+        runs = len((self.consensus_of or self).run_labels)
         fit = f"resolution={self.resolution:.4g}, resolution_settled={self.resolution_settled}, "
         return (
             f"Result({'' if self.objective == 'modularity' else f'{self.objective}={self.quality:.6g}, '}"
             f"modularity={self.modularity:.6f}, communities={self.n_communities}, "
             f"{'' if self.resolution_settled is None else fit}"
-            f"runs={len(self.run_labels)}, method={self.method.name!r}, device={self.device!r}, "
+            f"{'consensus of ' if self.consensus_of else ''}runs={runs}, "
+            f"method={self.method.name!r}, device={self.device!r}, "
             f"seconds={self.seconds:.3g}, stop_reason={self.stop_reason!r})"
         )
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `detect`. `result` holds the best so far."""
+def write_nodes(
+    path: str | os.PathLike[str], graph: Graph, columns: dict[str, NDArray[Any]], figures: dict[str, object]
+) -> None:
+    from gpucd.io.write import Labelled, write
 
-    def __init__(self, result: Result) -> None:
+    write(path, Labelled(graph.nodes, graph.adjacency, graph.directed, columns, figures))
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `detect` or `sweep`. `result` holds the best so far, as a `Result` or a `Sweep`."""
+
+    def __init__(self, result: Any) -> None:
         super().__init__(result)
         self.result = result

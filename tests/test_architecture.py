@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parents[1] / "gpucd"
 # A module imports only from the rows above its own, and from its own package.
 ROWS = [
     {"errors", "jit", "budget"},
-    {"rng", "workers"},
+    {"rng", "workers", "display"},
     {"adjacency"},
     {"io"},
     {"graph"},
@@ -23,9 +23,10 @@ ROWS = [
     {"search"},
     {"resolution", "arguments", "progress"},
     {"partitions"},
-    {"comparison", "job"},
+    {"comparison", "job", "ensemble"},
     {"cluster", "plot"},
     {"result"},
+    {"sweeps"},
     {"api"},
     {"study", "integrations"},
     {"cli"},
@@ -58,7 +59,10 @@ def test_methods_see_no_backend():
     ("code", "unwanted"),
     [
         ("import gpucd.cli", "numpy scipy numba networkx pandas"),
-        ("import gpucd, scipy.sparse as s; gpucd.detect(s.eye_array(2), device='cpu')", "networkx pandas cupy tqdm"),
+        (
+            "import gpucd, scipy.sparse as s; gpucd.detect(s.eye_array(2), device='cpu')",
+            "networkx pandas cupy tqdm matplotlib",
+        ),
     ],
 )
 def test_libraries_are_imported_only_when_needed(code, unwanted):

@@ -9,9 +9,11 @@ from typing import Any
 import click
 
 from gpucd import __version__
-from gpucd.cli.detect import INTERRUPTED, detect
+from gpucd.cli.detect import detect
 from gpucd.cli.lfr import lfr
 from gpucd.cli.score import score
+from gpucd.cli.searching import INTERRUPTED
+from gpucd.cli.sweep import sweep
 from gpucd.errors import GpucdError
 
 
@@ -39,7 +41,7 @@ def main() -> None:
     """Find communities in graphs with swarms of bees and packs of wolves, on the CPU or a GPU."""
 
 
-for _command in (detect, lfr, score):
+for _command in (detect, lfr, score, sweep):
     main.add_command(_command)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -28,14 +29,21 @@ _DOTS_PER_INCH = 300
 
 
 def new_figure(
-    rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (5.5, 3.4), share_x: bool = False
+    rows: int = 1,
+    columns: int = 1,
+    *,
+    size: tuple[float, float] = (5.5, 3.4),
+    share_x: bool = False,
+    widths: Sequence[float] | None = None,
+    heights: Sequence[float] | None = None,
 ) -> tuple[Figure, list[Axes]]:
     """A figure of that many inches, and its axes row by row. Matplotlib's global settings stay as they are."""
     _check_matplotlib()
     from gpucd.plot.notebook import NotebookFigure
 
     figure = NotebookFigure(figsize=size, dpi=120, layout="constrained", facecolor="white")
-    panels: list[Axes] = list(figure.subplots(rows, columns, sharex=share_x, squeeze=False).flat)
+    grid = figure.subplots(rows, columns, sharex=share_x, squeeze=False, width_ratios=widths, height_ratios=heights)
+    panels: list[Axes] = list(grid.flat)
     for axes in panels:
         axes.set_prop_cycle(color=COLOURS)
         axes.set_axisbelow(True)
@@ -47,6 +55,11 @@ def new_figure(
         for axis in (axes.xaxis, axes.yaxis):
             axis.label.update({"fontsize": FONT_SIZE, **PLAIN})
     return figure, panels
+
+
+def add_heading(figure: Figure, text: str | None) -> None:
+    if text:
+        figure.suptitle(text, fontsize=FONT_SIZE + 2, **PLAIN)
 
 
 def add_title(axes: Axes, text: str) -> None:

@@ -1,0 +1,123 @@
+"""What `gpucd detect` and `gpucd sweep` share."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, cast
+
+import click
+
+from gpucd.cli import options
+from gpucd.errors import SettingsError
+
+if TYPE_CHECKING:
+    from gpucd.graph import Graph
+    from gpucd.methods.protocol import Method
+    from gpucd.result import Result
+    from gpucd.sweeps import Sweep
+
+INTERRUPTED = 128 + signal.SIGINT
+STANDARD_OUTPUT = Path("-")
+
+
+def _size(text: str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", text.strip().upper())
+    if not match:
+        raise click.BadParameter(f"{text!r} is not a size such as 500M or 4G")
+    return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+
+
+_FILES = (
+    click.argument("file", required=False, type=options.PATH),
+    click.option("--example", type=click.Choice(["karate"]), help="Use a built-in graph in place of FILE."),
+    click.option("-o", "--output", type=options.PATH, help="For the labels: CSV, .json, .graphml or .gexf."),
+    click.option("--plot", type=options.PATH, help="For a picture: .png, .svg or .pdf."),
+    options.as_json,
+)
+_SEARCH = (
+    click.option("--method", metavar="NAME", help="wolves (the default), bees, leiden, bsodcs or gwo-lp."),
+    click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A method's setting, such as effort=4."),
+    click.option("--seed", default=0, show_default=True, help="Run i uses this seed plus i."),
+    click.option("--objective", default="modularity", metavar="NAME", help="modularity (the default) or cpm."),
+    click.option("--initial", type=options.PATH, help="A file of labels to start from."),
+    click.option("--time-limit", type=float, metavar="SECONDS", help="Search for this long, at most."),
+    click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N."),
+    options.threads,
+    options.scheduler,
+    click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks."),
+    options.reading,
+)
+
+
+def files(command: options.Command) -> options.Command:
+    """Add the options for the graph and the outputs."""
+    return _decorated(command, _FILES)
+
+
+def search(command: options.Command) -> options.Command:
+    """Add the options for the method, its means and reading the graph."""
+    return _decorated(command, _SEARCH)
+
+
+def _decorated(command: options.Command, decorators: Sequence[Any]) -> options.Command:
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
+
+
+def prepare(
+    given: dict[str, Any], output: Path | None, plot: Path | None, as_json: bool, *inputs: Path | None
+) -> Graph:
+    """Check the outputs and read the graph. What is left in `given` are the library's keywords."""
+    file = given.pop("file")
+    if (file is None) == (given.pop("example") is None):
+        raise click.UsageError("give either FILE or --example karate")
+    from gpucd.io.write import check_names, check_output
+    from gpucd.plot.figure import check_plot
+
+    given["method"] = _settings(given["method"], given.pop("changes"))
+    sources = file, given["initial"], *inputs
+    if output == STANDARD_OUTPUT and as_json:
+        raise click.UsageError("--json and -o - both write to standard output")
+    if output is not None and output != STANDARD_OUTPUT:
+        check_output(output, *sources)
+    if plot is not None:
+        check_plot(plot, *sources)
+        if output is not None and output.resolve() == plot.resolve():
+            raise click.UsageError("--output and --plot name the same file")
+    graph = options.read_graph(file, given)
+    check_names(output or "", graph.nodes)
+    return graph
+
+
+def write(found: Result | Sweep, output: Path | None) -> None:
+    from gpucd.io.write import write_labels
+
+    if output == STANDARD_OUTPUT:
+        with click.open_file("-", "w", encoding="utf-8") as stdout:
+            write_labels(cast(TextIO, stdout), found.graph.nodes, found.columns())
+            stdout.flush()
+    elif output is not None:
+        found.write(output)
+
+
+def _settings(method: str | None, changes: tuple[str, ...]) -> Method:
+    from gpucd.methods import DEFAULT, resolve
+
+    defaults: Any = resolve(DEFAULT if method is None else method)
+    known = dataclasses.asdict(defaults)
+    for change in changes:
+        name, _, text = change.partition("=")
+        if name not in known:
+            raise SettingsError(f"{defaults.name} has no setting {name!r}; it has {', '.join(known)}")
+        default = getattr(defaults, name)
+        try:
+            known[name] = click.types.convert_type(int if default is None else type(default))(text)
+        except click.BadParameter:
+            example = 8 if default is None else default
+            raise SettingsError(f"{name} takes a value such as {name}={example}, not {text!r}") from None
+    return resolve(dataclasses.replace(defaults, **known))

@@ -1,0 +1,57 @@
+"""The figure of one call of `detect`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd.errors import SettingsError, counted
+from gpucd.graph import Graph
+from gpucd.plot.communities import draw_communities
+from gpucd.plot.convergence import draw_convergence
+from gpucd.plot.figure import COLOURS, add_heading, add_legend, add_title, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_SIZES = {"both": (10.0, 4.4), "communities": (6.0, 5.2), "convergence": (5.5, 3.4)}
+
+
+def result_figure(
+    kind: str,
+    title: str | None,
+    graph: Graph,
+    labels: NDArray[np.int32],
+    history: NDArray[np.float64],
+    quality: str,
+    method: str,
+) -> Figure:
+    """`quality` names what `history` [runs, 1 + iterations] holds."""
+    if not isinstance(kind, str) or kind not in _SIZES:
+        raise SettingsError(f"kind must be 'communities', 'convergence' or 'both', not {kind!r}")
+    figure, panels = new_figure(
+        1, 2 if kind == "both" else 1, size=_SIZES[kind], widths=(3, 2) if kind == "both" else None
+    )
+    add_heading(figure, title)
+    if kind != "convergence":
+        add_title(panels[0], draw_communities(panels[0], graph, labels))
+    if kind != "communities":
+        first = min(history.shape[1] - 1, 1)  # the rise from the start would dwarf all else
+        _draw_runs(panels[-1], history[:, first:], np.arange(first, history.shape[1]))
+        panels[-1].set(xlabel="iteration", ylabel=f"best {quality} so far")
+        add_title(panels[-1], f"{counted(len(history), 'run')} of {method}")
+    return figure
+
+
+def _draw_runs(axes: Axes, history: NDArray[np.float64], iterations: NDArray[np.int64]) -> None:
+    draw_convergence(axes, history, "median", x=iterations)
+    if len(history) > 1:
+        for band, label in zip(axes.collections, ("all runs", "middle half"), strict=True):
+            band.set_label(label)
+        best = history[history[:, -1].argmax()]
+        marker = "o" if len(best) == 1 else ""
+        axes.plot(iterations, best, label="best run", color=COLOURS[1], linewidth=1, linestyle="--", marker=marker)
+        add_legend(axes, loc="lower right")

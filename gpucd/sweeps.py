@@ -1,0 +1,218 @@
+"""What `sweep` returns, and the job behind it."""
+
+import math
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpucd import display
+from gpucd.analysis.envelope import upper_envelope
+from gpucd.backend import Floats
+from gpucd.budget import Budget
+from gpucd.ensemble import qualities_at
+from gpucd.errors import SettingsError, check_number, counted
+from gpucd.graph import Graph
+from gpucd.job import Job, Runs
+from gpucd.plan import check_results_fit
+from gpucd.result import Result, write_nodes
+from gpucd.search import StopReason
+from gpucd.workers import Workers
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+_SHOWN = 3  # plateaus in a summary
+
+
+def as_resolutions(resolutions: object) -> Floats:
+    if isinstance(resolutions, str | bytes) or not np.iterable(resolutions):
+        raise SettingsError(f"resolutions must be a list of numbers, not {resolutions!r}")
+    given: Iterable[object] = resolutions
+    values = [check_number("each resolution", value, 0) for value in given]
+    if not values:
+        raise SettingsError("resolutions is empty: give at least one")
+    return np.unique(values) + 0.0  # never -0
+
+
+def over_resolutions(job: Job, resolutions: Floats) -> Job:
+    """Each run at every resolution. They go seed by seed, so that a sweep that is stopped has covered the range."""
+    times = len(resolutions)
+    check_results_fit(len(job.seeds) * times, job.graph.n_nodes)
+    return replace(
+        job,
+        seeds=np.repeat(job.seeds, times),
+        resolutions=np.tile(resolutions, len(job.seeds)),
+        initial=None if job.initial is None else np.repeat(job.initial, times, axis=0),
+    )
+
+
+class Plateau(NamedTuple):
+    """A partition, and the resolutions at which no other run of the sweep beats it."""
+
+    low: float
+    high: float
+    share: float  # of the swept range: on a logarithmic scale, unless that starts at 0
+    result: Result  # the one run that found it
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep:
+    """The runs at each of several resolutions, in rising order."""
+
+    results: tuple[Result, ...]  # their `seconds` are those of the whole sweep
+
+    @classmethod
+    def of(cls, job: Job, runs: Runs) -> Self:
+        def at(resolution: float) -> Runs:
+            chosen = runs.resolutions == resolution
+            return Runs._make(field[chosen] if isinstance(field, np.ndarray) else field for field in runs)
+
+        return cls(tuple(Result.of(job, at(resolution)) for resolution in np.unique(runs.resolutions)))
+
+    @property
+    def graph(self) -> Graph:
+        return self.results[0].graph
+
+    @property
+    def seconds(self) -> float:
+        return self.results[0].seconds
+
+    @property
+    def stop_reason(self) -> StopReason:
+        return self.results[0].stop_reason
+
+    @property
+    def resolutions(self) -> Floats:
+        return np.array([result.resolution for result in self.results])
+
+    @property
+    def labels(self) -> NDArray[np.int32]:
+        """[resolutions, n]: the best run of each."""
+        return np.stack([result.labels for result in self.results])
+
+    @property
+    def quality(self) -> Floats:
+        return np.array([result.quality for result in self.results])
+
+    @property
+    def n_communities(self) -> NDArray[np.int64]:
+        return np.array([result.n_communities for result in self.results], np.int64)
+
+    @property
+    def agreement(self) -> Floats:
+        return np.array([result.agreement for result in self.results])
+
+    @cached_property
+    def plateaus(self) -> tuple[Plateau, ...]:
+        """The partitions that are best somewhere in the swept range, widest first. All runs compete everywhere."""
+        first, low, high = self.results[0], self.results[0].resolution, self.results[-1].resolution
+        labels = np.concatenate([result.run_labels for result in self.results])
+        owners = [(result, run) for result in self.results for run in range(len(result.run_labels))]
+        with Workers(first.threads, Budget()) as workers:
+            at_zero, at_high = (qualities_at(workers, self.graph, first.objective, labels, at) for at in (0.0, high))
+        scale = math.log if low else float
+        span = scale(high) - scale(low)
+        plateaus = (
+            Plateau(start, end, (scale(end) - scale(start)) / span if span else 1.0, _one_run(*owners[line]))
+            for line, start, end in upper_envelope(at_zero, (at_high - at_zero) / (high or 1), low, high)
+        )
+        return tuple(sorted(plateaus, key=lambda plateau: -plateau.share))
+
+    def at(self, resolution: float) -> Result:
+        """The runs at one of the resolutions, rounding errors aside."""
+        nearest = self.results[np.abs(self.resolutions - check_number("resolution", resolution, 0)).argmin()]
+        if not math.isclose(nearest.resolution, resolution):
+            raise SettingsError(f"the sweep has no resolution {resolution}; the nearest is {nearest.resolution}")
+        return nearest
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each resolution."""
+        import pandas as pd
+
+        return pd.DataFrame(self._by_resolution())
+
+    def figures(self) -> dict[str, object]:
+        """Everything but the labels, as plain values for JSON."""
+        shared, columns = self.results[0].figures(), self._by_resolution()
+        return {
+            **self.graph.figures(),
+            **{name: shared[name] for name in ("method", "settings", "objective", "device", "seconds", "stop_reason")},
+            "resolutions": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+            "plateaus": [
+                {
+                    "low": low,
+                    "high": high,
+                    "share": share,
+                    "communities": result.n_communities,
+                    "resolution": result.resolution,
+                    "seed": int(result.run_seeds[0]),
+                }
+                for low, high, share, result in self.plateaus
+            ],
+        }
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """What is written for each node: its community in the best run of each resolution."""
+        return {f"resolution_{result.resolution!r}": result.labels for result in self.results}
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write `columns` in the formats of `Result.write`."""
+        write_nodes(path, self.graph, self.columns(), self.figures())
+
+    def plot(self, *, title: str | None = None) -> "Figure":
+        """A matplotlib figure of the number of communities, the widest plateaus and the agreement."""
+        from gpucd.plot.sweep import sweep_figure
+
+        counts = [result.run_labels.max(axis=1, initial=-1) + 1 for result in self.results]
+        plateaus = [(plateau.low, plateau.high, plateau.result.n_communities) for plateau in self.plateaus]
+        agreement = self.agreement if self._has_pairs else None
+        return sweep_figure(title, self.resolutions, counts, plateaus, agreement)
+
+    @property
+    def _has_pairs(self) -> bool:
+        return all(len(result.run_labels) > 1 for result in self.results)
+
+    def _by_resolution(self) -> dict[str, list[Any]]:
+        return {
+            "resolution": self.resolutions.tolist(),
+            "communities": self.n_communities.tolist(),
+            "quality": self.quality.tolist(),
+            "agreement": self.agreement.tolist(),
+            "hits": [result.hits for result in self.results],
+            "runs": [len(result.run_labels) for result in self.results],
+            "seed": [int(result.run_seeds[result.best_run]) for result in self.results],
+        }
+
+    def _summary(self) -> tuple[str | display.Table, ...]:
+        first, runs = self.results[0], sum(len(result.run_labels) for result in self.results)
+        heading = (
+            f"{first.method.name} on {first.device}: {counted(runs, 'run')} at "
+            f"{counted(len(self.results), 'resolution')}, {self.seconds:.2f} s{display.describe_stop(self.stop_reason)}"
+        )
+        table = [("resolution", "communities", display.quality_name(first.objective), "agreement", "hit the best")]
+        for resolution, count, quality, agreement, hits, of, _ in zip(*self._by_resolution().values(), strict=True):
+            alike = f"{agreement:.3f}" if of > 1 else "-"
+            table.append((f"{resolution:.6g}", f"{count:,}", f"{quality:z.6f}", alike, f"{hits:,} of {of:,}"))
+        widest = (
+            f"best from {low:.4g} to {high:.4g}: {display.communities(result.n_communities)} "
+            f"(resolution {result.resolution:.6g}, seed {result.run_seeds[0]})"
+            for low, high, _, result in self.plateaus[:_SHOWN]
+        )
+        return heading, table, "\n".join(widest)
+
+    def __repr__(self) -> str:
+        return display.as_text(*self._summary())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(*self._summary())
+
+
+def _one_run(result: Result, run: int) -> Result:
+    fields: dict[str, Any] = {name: value[run : run + 1] for name, value in vars(result).items() if name[:4] == "run_"}
+    return replace(result, **fields)
