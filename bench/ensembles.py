@@ -68,11 +68,11 @@ def peer_loop(name: str, graph: gpucd.Graph) -> tuple[float, np.ndarray]:
         return time.perf_counter() - start, np.reshape(labels, (len(RESOLUTIONS), SEEDS, -1))
 
 
-def own_sweep(graph: gpucd.Graph, cycles: int = 2) -> tuple[float, np.ndarray]:
+def own_sweep(graph: gpucd.Graph) -> tuple[float, np.ndarray]:
     """The same, with the time for the agreement and the plateaus, which the peers' loops do not give."""
 
     def call() -> gpucd.Sweep:
-        found = gpucd.sweep(graph, RESOLUTIONS, runs=SEEDS, method=gpucd.Leiden(cycles=cycles), threads=CORES)
+        found = gpucd.sweep(graph, RESOLUTIONS, runs=SEEDS, method="leiden", threads=CORES)
         found.figures()
         return found
 

@@ -141,8 +141,8 @@ class Result:
         """One partition that the runs agree on, as a result with one run.
 
         Args:
-            threshold: An edge counts if at least this share of the runs have it inside a community. At 1, the
-                communities are what every run keeps together.
+            threshold: An edge counts if at least this share of the runs have it inside a community. Higher
+                values give more and smaller communities.
         """
         threshold, runs = check_number("threshold", threshold, 0, 1), self.consensus_of or self
         graph, objective, resolution = self.graph, self.objective, self.resolution

@@ -59,6 +59,12 @@ def test_methods_see_no_backend():
     ("code", "unwanted"),
     [
         ("import gpucd.cli", "numpy scipy numba networkx pandas"),
+        ("import gpucd.integrations.networkx", "numpy scipy numba networkx pandas"),
+        (
+            "import gpucd.cli, gpucd.plot.figure, scipy.sparse as s;"
+            "r = gpucd.detect(s.eye_array(2), runs=2, device='cpu').consensus(); r.columns(); str(r)",
+            "networkx pandas matplotlib",
+        ),
         (
             "import gpucd, scipy.sparse as s; gpucd.detect(s.eye_array(2), device='cpu')",
             "networkx pandas cupy tqdm matplotlib",

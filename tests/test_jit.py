@@ -28,6 +28,8 @@ def test_each_kernel_is_compiled_for_one_signature():
                 result = gpucd.detect(graph, method=method, runs=runs, resolution=1, device="cpu")
         gpucd.detect(graph, runs=3, initial=np.asfortranarray(result.run_labels), time_limit=0.01)
         gpucd.modularity(graph, gpucd.decode(np.asfortranarray(result.run_labels)))
+        result.consensus().stability()
+        gpucd.sweep(graph, np.arange(1, 4), runs=2, method="leiden").figures()
         result.compare(np.zeros(len(graph.nodes), np.int8))
     for n, mu in ((100, 0), (np.int16(2000), 0.5)):
         gpucd.detect(gpucd.lfr(n, mu=mu)[0], method="leiden", resolution="auto")

@@ -24,8 +24,8 @@ def restore_ctrl_c():
 
 def labels_in(text):
     header, *rows = csv.reader(text.splitlines())
-    assert header == ["node", "community"]
-    return {node: int(label) for node, label in rows}
+    assert header in (["node", "community"], ["node", "community", "stability"])
+    return {node: int(label) for node, label, *_ in rows}
 
 
 def test_the_example_prints_labels_and_a_summary():
@@ -50,6 +50,33 @@ def test_the_command_mirrors_the_library(folder, flag, weight):
     assert figures["run_modularity"] == result.run_modularity.tolist()
     assert figures["standard_deviation"] == np.std(result.run_modularity, ddof=1)
     assert (figures["nodes"], figures["edges"], figures["run_seeds"]) == (77, 254, [9, 10, 11, 12])
+
+
+@pytest.mark.parametrize("flag", ["", "--consensus"])
+def test_several_runs_add_stability_and_the_file_reads_back(folder, flag):
+    done = command(f"detect novel.txt --method leiden --runs 9 --resolution 4 --unweighted {flag} --json -o a.csv")
+    runs = gpucd.detect("novel.txt", method="leiden", runs=9, resolution=4, weight=None)
+    result, (header, *rows) = (
+        runs.consensus() if flag else runs,
+        csv.reader((folder / "a.csv").read_text().splitlines()),
+    )
+    assert header == ["node", "community", "stability"]
+    assert [float(row[2]) for row in rows] == pytest.approx(runs.stability(), abs=1e-6)
+    figures = json.loads(done.stdout)
+    assert (figures["agreement"], "consensus_of" in figures) == (runs.stability().mean(), bool(flag))
+    assert figures["agreement"] < 1
+    assert result.compare("a.csv").nmi == 1
+
+
+def test_one_run_has_no_stability_and_can_be_plotted(folder):
+    done = command("detect novel.txt --method leiden --plot a.svg --plot-kind convergence")
+    assert done.stdout.startswith("node,community\n")
+    assert "1 run of leiden" in (folder / "a.svg").read_text()
+
+
+def test_the_labels_to_start_from_are_not_overwritten(folder):
+    command("detect novel.txt --method leiden -o start.csv")
+    assert "an input file" in command("detect novel.txt --initial start.csv -o start.csv").stderr
 
 
 def test_settings_of_every_type():
@@ -86,6 +113,11 @@ def test_football(graphs, folder):
         ("novel.txt -o labels.csv.gz", "plain CSV"),
         ("novel.txt -o - --json", "both write"),
         ("novel.txt -o novel.txt", "an input file"),
+        ("novel.txt --plot nowhere/plot.png", "cannot write"),
+        ("novel.txt --plot plot.csv", "ends in .png"),
+        ("novel.txt --plot a.svg -o ./a.svg", "the same file"),
+        ("novel.txt --plot-kind both", "needs --plot"),
+        ("novel.txt --consensus", "several runs"),
         ("novel.txt --memory-limit lots", "such as 500M"),
         ("novel.txt --example karate", "either FILE or"),
         ("", "either FILE or"),
