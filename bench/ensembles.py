@@ -44,6 +44,7 @@ LOOPS: dict[str, tuple[int, Callable[[gpucd.Graph, float], peers.Solver]]] = {
     "PLM, two processes": (CORES, lambda graph, at: peers._networkit("PLM", graph, refine=True, gamma=at)),
     "igraph, two processes": (CORES, lambda graph, at: peers.igraph_leiden(graph, resolution=at)),
 }
+BATCH = "libreville's `champ`, two threads"
 _solvers: dict[float, peers.Solver] = {}  # of a peer's process
 
 
@@ -68,6 +69,14 @@ def peer_loop(name: str, graph: gpucd.Graph) -> tuple[float, np.ndarray]:
         return time.perf_counter() - start, np.reshape(labels, (len(RESOLUTIONS), SEEDS, -1))
 
 
+def peer_batch(graph: gpucd.Graph) -> float:
+    """The seconds of libreville's own sweep, which returns only the partitions that are best somewhere."""
+    from cluster_libreville import champ
+
+    settings = {"n_iterations": 2, "threads": CORES, "check_symmetry": False}
+    return timed(lambda: champ(graph.adjacency.copy(), np.array(RESOLUTIONS), np.arange(SEEDS), **settings), 1)[0]
+
+
 def own_sweep(graph: gpucd.Graph) -> tuple[float, np.ndarray]:
     """The same, with the time for the agreement and the plateaus, which the peers' loops do not give."""
 
@@ -80,7 +89,7 @@ def own_sweep(graph: gpucd.Graph) -> tuple[float, np.ndarray]:
     return seconds, np.stack([checked(graph, result).run_labels for result in found.results])
 
 
-def sweep_rows(names: tuple[str, ...] = tuple(LOOPS)) -> Iterator[tuple[object, ...]]:
+def sweep_rows(names: tuple[str, ...] = (*LOOPS, BATCH)) -> Iterator[tuple[object, ...]]:
     graph = nearest_neighbours(CELLS)
 
     def means(labels: np.ndarray) -> np.ndarray:
@@ -91,6 +100,10 @@ def sweep_rows(names: tuple[str, ...] = tuple(LOOPS)) -> Iterator[tuple[object, 
     own = means(labels)
     yield "`gpucd.sweep`, two threads", f"{own_seconds:.1f}", "", f"{own.mean():.5f}", ""
     for name in names:
+        if name == BATCH:
+            seconds = peer_batch(graph)
+            yield name, f"{seconds:.1f}", f"{seconds / own_seconds:.2f}", "", ""
+            continue
         seconds, labels = peer_loop(name, graph)
         theirs = means(labels)
         yield name, f"{seconds:.1f}", f"{seconds / own_seconds:.2f}", f"{theirs.mean():.5f}", (own >= theirs).sum()
