@@ -96,17 +96,15 @@ def sweep_rows(names: tuple[str, ...] = (*LOOPS, BATCH)) -> Iterator[tuple[objec
         pairs = zip(labels, RESOLUTIONS, strict=True)
         return np.array([gpucd.reference.modularity(graph, rows, resolution=at).mean() for rows, at in pairs])
 
-    own_seconds, labels = own_sweep(graph)
-    own = means(labels)
-    yield "`gpucd.sweep`, two threads", f"{own_seconds:.1f}", "", f"{own.mean():.5f}", ""
-    for name in names:
-        if name == BATCH:
-            seconds = peer_batch(graph)
-            yield name, f"{seconds:.1f}", f"{seconds / own_seconds:.2f}", "", ""
-            continue
-        seconds, labels = peer_loop(name, graph)
-        theirs = means(labels)
-        yield name, f"{seconds:.1f}", f"{seconds / own_seconds:.2f}", f"{theirs.mean():.5f}", (own >= theirs).sum()
+    for name in names:  # gpucd goes before each peer, so that a slow spell of the machine falls on both
+        own_seconds, own_labels = own_sweep(graph)
+        seconds, labels = (peer_batch(graph), None) if name == BATCH else peer_loop(name, graph)
+        times = name, f"{seconds:.1f}", f"{own_seconds:.1f}", f"{seconds / own_seconds:.2f}"
+        if labels is None:
+            yield *times, "", "", ""
+        else:
+            own, theirs = means(own_labels), means(labels)
+            yield *times, f"{theirs.mean():.5f}", f"{own.mean():.5f}", (own >= theirs).sum()
 
 
 def cost_row(name: str, graph: gpucd.Graph) -> tuple[object, ...]:
@@ -142,10 +140,8 @@ def warm_up() -> None:
 
 def main() -> None:
     warm_up()
-    print_table(
-        ["loop", "seconds", "times gpucd's", "mean modularity", "resolutions at which gpucd's is no lower"],
-        sweep_rows(),
-    )
+    columns = ["peer", "its s", "gpucd's s", "times faster", "its modularity", "gpucd's", "resolutions no lower"]
+    print_table(columns, sweep_rows())
     columns = ["graph", "edges", "100 runs, s", "consensus, s", "stability, s", "share", "mean run", "consensus"]
     print_table(columns, cost_rows())
     columns = ["nodes", "mu", "mean run", "best run", "consensus", "two runs", "two consensuses"]
