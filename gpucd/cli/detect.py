@@ -57,7 +57,6 @@ def detect(
         raise click.UsageError("--consensus needs several runs, such as --runs 30")
     graph = searching.prepare(search, output, plot, as_json, truth)
     from gpucd.partitions import as_partition
-    from gpucd.plot.figure import save
 
     true_labels = None if truth is None else as_partition("truth", truth, graph)  # a fault must not wait for the search
 
@@ -79,7 +78,4 @@ def detect(
     if as_json:
         click.echo(json.dumps(figures))
     click.echo("\n".join(lines), err=True)
-    if plot is not None:
-        save(result.plot(plot_kind or "both"), plot)
-    if result.stop_reason == "interrupted":
-        sys.exit(searching.INTERRUPTED)
+    searching.finish(result, plot, kind=plot_kind or "both")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 import signal
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
@@ -103,6 +104,20 @@ def write(found: Result | Sweep, output: Path | None) -> None:
             stdout.flush()
     elif output is not None:
         found.write(output)
+
+
+def finish(found: Result | Sweep, plot: Path | None, **how: Any) -> None:
+    """The plot comes last, so that no labels wait for it or are lost with it."""
+    from gpucd.plot.figure import save
+
+    if plot is not None:
+        try:
+            save(found.plot(**how), plot)
+        except KeyboardInterrupt:
+            click.echo("gpucd: interrupted; the plot was not written", err=True)
+            sys.exit(INTERRUPTED)
+    if found.stop_reason == "interrupted":
+        sys.exit(INTERRUPTED)
 
 
 def _settings(method: str | None, changes: tuple[str, ...]) -> Method:

@@ -50,7 +50,6 @@ def sweep(
     """
     if resolutions is None and search["objective"] == "cpm":
         raise click.UsageError("CPM's resolution is a density: give --resolutions, such as 0.001:0.5:10")
-    from gpucd.plot.figure import save
     from gpucd.sweeps import as_resolutions
 
     values = as_resolutions(resolutions or _resolutions(_DEFAULT))
@@ -64,7 +63,4 @@ def sweep(
     if as_json:
         click.echo(json.dumps(found.figures()))
     click.echo(found, err=as_json or output == searching.STANDARD_OUTPUT)
-    if plot is not None:
-        save(found.plot(), plot)
-    if found.stop_reason == "interrupted":
-        sys.exit(searching.INTERRUPTED)
+    searching.finish(found, plot)

@@ -28,6 +28,16 @@ def test_standard_output_gets_the_table_or_the_labels():
     assert "CPM" in done.stderr
 
 
+def test_ctrl_c_while_plotting_keeps_the_labels(folder, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(gpucd.Sweep, "plot", interrupt)
+    done = command("sweep novel.txt --method leiden -o a.csv --plot a.png")
+    assert (done.exit_code, done.stderr.splitlines()[-1]) == (130, "gpucd: interrupted; the plot was not written")
+    assert [path.name for path in folder.glob("a.*")] == ["a.csv"]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -37,6 +37,7 @@ def test_through_to_a_saved_file(adata, tmp_path):
 @pytest.mark.parametrize("options", [{}, {"use_weights": False}, {"restrict_to": ("phase", ["S", "G1"])}])
 def test_it_does_as_scanpy_does(adata, options):
     """At resolution 0, clusters are components, so that both must find the same."""
+    pytest.importorskip("igraph")
     kinds = adata.obs["bulk_labels"].cat.codes.to_numpy()
     adata.obsp["within"] = adata.obsp["connectivities"].multiply(kinds == kinds[:, None]).tocsr()
     adata.obsp["within"].eliminate_zeros()
@@ -65,6 +66,7 @@ def test_cells_without_a_category_stay_so_and_old_stability_goes(adata):
         cluster(adata, restrict_to=("phase", ["S"]), method="leiden", runs=runs)
         assert ("gpucd_R_stability" in adata.obs) == (runs == 2)
     assert adata.obs["gpucd_R"].isna().tolist() == [True] * 3 + [False] * 697
+    assert adata.obs["gpucd_R"].cat.categories[:5].tolist() == ["G1", "G2M", "S,0", "S,1", "S,2"]
 
 
 @pytest.mark.parametrize(
