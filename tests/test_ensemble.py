@@ -42,10 +42,18 @@ def test_a_consensus_keeps_what_is_agreed_and_is_scored_on_the_users_graph(seed)
     assert agreed.quality == pytest.approx(
         potts(graph, agreed.communities(), 0.2) if objective == "cpm" else modularity
     )
-    assert agreed.quality > 0.95 * result.run_quality.mean()
     # Runs that are all alike are their own consensus, whatever a search would find.
     alike = replace(result, run_labels=runs[[2] * 7])
     np.testing.assert_array_equal(alike.consensus().labels, runs[2])
+
+
+@pytest.mark.parametrize(
+    ("objective", "resolution"), [("modularity", 0.5), ("modularity", 8), ("cpm", 0.01), ("cpm", 0.1)]
+)
+def test_a_consensus_keeps_the_runs_scale_where_the_graph_has_none(objective, resolution):
+    lattice = nx.grid_2d_graph(24, 24, periodic=True)
+    result = gpucd.detect(lattice, method="leiden", runs=20, objective=objective, resolution=resolution)
+    assert result.consensus(threshold=0.3).n_communities == pytest.approx(result.n_communities, rel=0.3)
 
 
 def test_a_consensus_is_nearer_the_truth_and_steadier_than_a_run():

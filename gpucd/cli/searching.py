@@ -81,13 +81,12 @@ def prepare(
     from gpucd.plot.figure import check_plot
 
     given["method"] = _settings(given["method"], given.pop("changes"))
-    sources = file, given["initial"], *inputs
     if output == STANDARD_OUTPUT and as_json:
         raise click.UsageError("--json and -o - both write to standard output")
     if output is not None and output != STANDARD_OUTPUT:
-        check_output(output, *sources)
+        check_output(output, file, *inputs)
     if plot is not None:
-        check_plot(plot, *sources)
+        check_plot(plot, file, given["initial"], *inputs)
         if output is not None and output.resolve() == plot.resolve():
             raise click.UsageError("--output and --plot name the same file")
     graph = options.read_graph(file, given)

@@ -53,7 +53,7 @@ def sweep(
     from gpucd.sweeps import as_resolutions
 
     values = as_resolutions(resolutions or _resolutions(_DEFAULT))
-    graph = searching.prepare(search, output, plot, as_json)
+    graph = searching.prepare(search, output, plot, as_json, search["initial"])
     try:
         found = gpucd.sweep(graph, values, progress=sys.stderr.isatty(), **search)
     except gpucd.Interrupted as interruption:

@@ -74,11 +74,6 @@ def test_one_run_has_no_stability_and_can_be_plotted(folder):
     assert "1 run of leiden" in (folder / "a.svg").read_text()
 
 
-def test_the_labels_to_start_from_are_not_overwritten(folder):
-    command("detect novel.txt --method leiden -o start.csv")
-    assert "an input file" in command("detect novel.txt --initial start.csv -o start.csv").stderr
-
-
 def test_settings_of_every_type():
     done = command("detect novel.txt --set wolves=5 --set merge=false --set effort=0.1 --json")
     assert json.loads(done.stdout)["settings"] == vars(gpucd.Wolves(wolves=5, merge=False, effort=0.1))

@@ -28,6 +28,11 @@ def test_standard_output_gets_the_table_or_the_labels():
     assert "CPM" in done.stderr
 
 
+def test_the_labels_to_start_from_are_not_overwritten():
+    command("detect novel.txt --method leiden -o start.csv")
+    assert "an input file" in command("sweep novel.txt --initial start.csv -o start.csv").stderr
+
+
 def test_ctrl_c_while_plotting_keeps_the_labels(folder, monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
