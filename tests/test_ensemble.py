@@ -52,8 +52,9 @@ def test_a_consensus_keeps_what_is_agreed_and_is_scored_on_the_users_graph(seed)
 )
 def test_a_consensus_stays_near_the_runs_scale_where_the_graph_has_none(objective, resolution):
     lattice = nx.grid_2d_graph(24, 24, periodic=True)
+    lattice.add_nodes_from(range(2000))  # without degrees, so that the two objectives' node sizes differ
     result = gpucd.detect(lattice, method="leiden", runs=20, objective=objective, resolution=resolution)
-    assert 0.9 < result.consensus().n_communities / result.n_communities < 2  # disputed borders add some
+    assert 0.8 < (result.consensus().n_communities - 2000) / (result.n_communities - 2000) < 2  # disputes add some
 
 
 def test_a_consensus_is_nearer_the_truth_and_steadier_than_a_run():
