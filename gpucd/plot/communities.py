@@ -86,7 +86,7 @@ def _draw_quotient(axes: Axes, graph: Graph, labels: NDArray[np.int32]) -> str:
     which = display.communities(len(sizes))
     if count < len(sizes):
         which = f"the {count} largest of {which}, with {sizes[:count].sum() / graph.n_nodes:.0%} of the nodes"
-    return f"{which}\narea shows nodes, and width the weight of each one's {_LINKS_EACH} heaviest links"
+    return f"{which}\narea: nodes; lines: each one's {_LINKS_EACH} heaviest links"
 
 
 def _fills(labels: NDArray[Any]) -> Floats:
