@@ -14,6 +14,7 @@ ON_THE_CPU = (
     "reading",
     "lfr",
     "recovery",
+    "ensembles",
     "quality",
     "evaluation",
     "search",

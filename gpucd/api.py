@@ -1,5 +1,6 @@
 """The public functions."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -11,12 +12,13 @@ from gpucd.cpu import components, score
 from gpucd.generator.generate import generate
 from gpucd.generator.settings import make_settings
 from gpucd.graph import Graph
-from gpucd.job import make_job, run_job
+from gpucd.job import Job, Runs, make_job, run_job
 from gpucd.methods.protocol import Method
 from gpucd.objective import modularity_objective
 from gpucd.progress import reporting
 from gpucd.result import Interrupted, Result
 from gpucd.search import Callback
+from gpucd.sweeps import Sweep, as_resolutions, over_resolutions
 from gpucd.workers import Workers
 
 
@@ -37,6 +39,7 @@ def detect(
     memory_limit: float | None = None,
     callback: Callback | None = None,
     progress: bool = False,
+    client: Any = None,
 ) -> Result:
     """Find communities by maximising modularity.
 
@@ -60,6 +63,7 @@ def detect(
         memory_limit: The bytes that the search may take on its device. Runs that do not fit go in chunks.
         callback: Called with a `Progress` after each iteration. A true answer stops the search.
         progress: Whether to show a progress bar on standard error.
+        client: A Dask client, over whose workers the runs are spread.
 
     Raises:
         Interrupted: On Ctrl-C. It is a KeyboardInterrupt whose `result` is the best so far.
@@ -80,10 +84,60 @@ def detect(
         memory_limit=memory_limit,
     )
     with reporting(callback, progress) as report:
-        result = Result.of(job, run_job(job, report))
+        result = Result.of(job, _run(job, report, client))
     if result.stop_reason == "interrupted":
         raise Interrupted(result)
     return result
+
+
+def sweep(
+    graph: object,
+    resolutions: Iterable[float],
+    *,
+    runs: int = 10,
+    method: str | Method = methods.DEFAULT,
+    seed: int = 0,
+    objective: str = "modularity",
+    weight: str | None = "weight",
+    directed: bool | None = None,
+    initial: object = None,
+    time_limit: float | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+    memory_limit: float | None = None,
+    callback: Callback | None = None,
+    progress: bool = False,
+    client: Any = None,
+) -> Sweep:
+    """Search `runs` seeds at each resolution, all in one batch.
+
+    The resolutions are sorted, and repeats count once. The keywords are those of `detect`, and so are the labels at
+    each resolution. A time limit is for the whole sweep.
+
+    Raises:
+        Interrupted: On Ctrl-C. Its `result` is the sweep so far.
+    """
+    values = as_resolutions(resolutions)
+    job = make_job(
+        graph,
+        method=method,
+        runs=runs,
+        seed=seed,
+        objective=objective,
+        weight=weight,
+        directed=directed,
+        initial=initial,
+        time_limit=time_limit,
+        device=device,
+        threads=threads,
+        memory_limit=memory_limit,
+    )
+    job = over_resolutions(job, values)
+    with reporting(callback, progress, show_best=False) as report:
+        found = Sweep.of(job, _run(job, report, client))
+    if found.stop_reason == "interrupted":
+        raise Interrupted(found)
+    return found
 
 
 def modularity(
@@ -153,3 +207,11 @@ def lfr(
     settings = make_settings(n, mu, average_degree, max_degree, min_community, max_community, tau1, tau2)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         return generate(settings, arguments.as_seed(seed), workers)
+
+
+def _run(job: Job, callback: Callback, client: Any) -> Runs:
+    if client is None:
+        return run_job(job, callback)
+    from gpucd.cluster import run_on
+
+    return run_on(client, job, callback)

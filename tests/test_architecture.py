@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parents[1] / "gpucd"
 # A module imports only from the rows above its own, and from its own package.
 ROWS = [
     {"errors", "jit", "budget"},
-    {"rng", "workers"},
+    {"rng", "workers", "display"},
     {"adjacency"},
     {"io"},
     {"graph"},
@@ -23,9 +23,12 @@ ROWS = [
     {"search"},
     {"resolution", "arguments", "progress"},
     {"partitions"},
-    {"comparison", "job"},
+    {"comparison", "job", "ensemble"},
+    {"cluster", "plot"},
     {"result"},
+    {"sweeps"},
     {"api"},
+    {"study", "integrations"},
     {"cli"},
     {"__init__", "__main__"},
 ]
@@ -56,7 +59,16 @@ def test_methods_see_no_backend():
     ("code", "unwanted"),
     [
         ("import gpucd.cli", "numpy scipy numba networkx pandas"),
-        ("import gpucd, scipy.sparse as s; gpucd.detect(s.eye_array(2), device='cpu')", "networkx pandas cupy tqdm"),
+        ("import gpucd.integrations.networkx", "numpy scipy numba networkx pandas"),
+        (
+            "import gpucd.cli, gpucd.plot.figure, scipy.sparse as s;"
+            "r = gpucd.detect(s.eye_array(2), runs=2, device='cpu').consensus(); r.columns(); str(r)",
+            "networkx pandas matplotlib",
+        ),
+        (
+            "import gpucd, scipy.sparse as s; gpucd.detect(s.eye_array(2), device='cpu')",
+            "networkx pandas cupy tqdm matplotlib",
+        ),
     ],
 )
 def test_libraries_are_imported_only_when_needed(code, unwanted):
