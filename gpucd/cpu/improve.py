@@ -17,6 +17,10 @@ from gpucd.objective import Objective, Scale, pair_term, pull_of, quality, weigh
 from gpucd.workers import Ticket, Workers, claim, stopped
 
 _COLD = 0.0
+# For each node of the finest level, on the way up. Most graphs settle sooner. On those that do not, borders creep a
+# node at a time, which coarser levels do faster and better.
+_FIRST_VISITS = 8
+_ENDLESS = np.int64(2**62)
 _LARGE_COMMUNITY = 24  # nodes, on average
 _STEPS_PER_CYCLE = 30  # for each unit of work in a pass
 
@@ -116,7 +120,8 @@ def _improve(
                 _copy(best, base.labels, len(base.labels))
         _copy(base.labels, best, len(base.labels))
         if depth:
-            best_cut -= move_nodes(ticket, finest, space, _descend(finest, base, space, np.bool_(True)), pull, _COLD)
+            queued = _descend(finest, base, space, np.bool_(True))
+            best_cut -= move_nodes(ticket, finest, space, queued, pull, _COLD, _ENDLESS)
             best_quality = _quality(scale, best_cut, space.cells, factors[member])
         improved.qualities[member], improved.work[member] = best_quality, space.work[0]
 
@@ -134,7 +139,7 @@ def _cycle(
         if heat or depth > base or not settled:
             sum_sizes(level, level.labels, space.cells)
             _copy(space.queue, space.order, n)
-            move_nodes(ticket, level, space, Index(n), pull, heat)
+            move_nodes(ticket, level, space, Index(n), pull, heat, _ENDLESS if depth else _FIRST_VISITS * n)
         if stopped(ticket):
             return 0
         if depth == base and not (heat or settled) and _has_large_communities(space.cells[:n]):
@@ -146,7 +151,7 @@ def _cycle(
     sum_sizes(level, level.labels, space.cells)
     for above in range(depth, base, -1):
         coarse, level = level, level_at(finest, stack, above - 1)
-        cut -= move_nodes(ticket, level, space, _descend(level, coarse, space, above == depth), pull, _COLD)
+        cut -= move_nodes(ticket, level, space, _descend(level, coarse, space, above == depth), pull, _COLD, _ENDLESS)
     return cut
 
 

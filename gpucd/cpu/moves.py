@@ -29,11 +29,11 @@ _NOISE_SHIFT = Index(64 - NOISE_BITS)
 
 
 @jit.routine
-def move_nodes(ticket: Ticket, level: Level, space: Space, count: Any, pull: float, heat: float) -> Any:
+def move_nodes(ticket: Ticket, level: Level, space: Space, count: Any, pull: float, heat: float, visits: Any) -> Any:
     """Move each of the first `count` nodes of the queue to its best community, whose sizes the cells hold.
 
     With heat, that is all. Without, a move queues the neighbours that it leaves behind, so that this ends in a
-    local optimum, and the gain in internal weight is returned.
+    local optimum or after that many `visits`, and the gain in internal weight is returned.
     """
     labels, cells, queue, queued = level.labels, space.cells, space.queue, space.marks
     n, head, tail, empty = Index(len(labels)), ZERO, Index(count), ZERO
@@ -44,7 +44,9 @@ def move_nodes(ticket: Ticket, level: Level, space: Space, count: Any, pull: flo
         look_ahead(level, queue, head, labels, cells)
         node = queue[head]
         head = head + ONE if head < n else ZERO
-        queued[node] = 0
+        queued[node], visits = 0, visits - 1
+        if visits < 0:  # the rest of the queue is only unmarked
+            continue
         own, out_size, in_size = labels[node], level.out_sizes[node], level.in_sizes[node]
         found, strength = tally(level, node, labels, space, ZERO, False)
         work += VISIT + np.int64(level.offsets[node + ONE] - level.offsets[node])
