@@ -1,6 +1,6 @@
 """A checked call, and carrying it out on this machine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from gpucd import arguments, methods, partitions
 from gpucd.backend import Floats
@@ -19,7 +20,7 @@ from gpucd.graph import Graph
 from gpucd.methods.protocol import Method, Problem
 from gpucd.objective import OBJECTIVES, Objective, modularity_objective
 from gpucd.plan import check_results_fit, make_plan
-from gpucd.resolution import fit_resolution
+from gpucd.resolution import Fit, fit_resolution
 from gpucd.search import Callback, Progress, Search, StopReason
 from gpucd.workers import Workers
 
@@ -53,6 +54,40 @@ class Runs(NamedTuple):
     device: str
     seconds: float
     stop_reason: StopReason
+    compile_seconds: float = 0.0  # or of loading compiled code; not part of `seconds`
+
+
+class Fitted(NamedTuple):
+    """A resolution that was fitted apart from the runs."""
+
+    value: float
+    settled: bool
+    seconds: float
+    compile_seconds: float
+
+
+class Device(NamedTuple):
+    name: str  # "cpu" or "cuda:0"
+    lanes: int  # the runs that it takes to keep it busy
+    compile_seconds: float  # that opening it took
+
+    @property
+    def kind(self) -> str:
+        return self.name.partition(":")[0]
+
+
+def one_edge() -> Graph:
+    """A stand-in, for checking settings and devices before there is a graph."""
+    return Graph.numbered(sparse.csr_array(1 - np.eye(2)))
+
+
+def find_device(device: str, threads: int | None) -> Device:
+    """What a job with these arguments would run on."""
+    with (
+        Workers(threads, Budget()) as workers,
+        open_backend(device, modularity_objective(one_edge()), workers) as found,
+    ):
+        return Device(found.device, found.threads, workers.budget.paused_seconds)
 
 
 def make_job(
@@ -101,15 +136,19 @@ def make_job(
     )
 
 
-def run_job(job: Job, callback: Callback) -> Runs:
-    budget, runs, resolutions, settled = Budget(), len(job.seeds), job.resolutions, None
+def fit_job(job: Job, budget: Budget) -> Fitted:
+    """The resolution that `run_job` would fit, for runs that are to be made in several calls."""
+    with Workers(job.threads, budget) as workers:
+        return Fitted(*_fit(job, job.device, workers), budget.seconds, budget.paused_seconds)
+
+
+def run_job(job: Job, callback: Callback, budget: Budget | None = None) -> Runs:
+    budget, runs, resolutions, settled = budget or Budget(), len(job.seeds), job.resolutions, None
     measure = OBJECTIVES[job.objective](job.graph)
     with Workers(job.threads, budget) as workers, _open_problem(job.device, workers, measure.objective) as problem:
         plan = make_plan(problem, job.method, runs, job.time_limit, job.memory_limit)
         if resolutions is None:
-            # The published methods give the same labels on every device, and so their pilot must.
-            opener = partial(_open_problem, problem.backend.device if job.method.multilevel else "cpu", workers)
-            value, settled = fit_resolution(measure.objective, opener, _PILOT_SHARE * job.time_limit, job.memory_limit)
+            value, settled = _fit(job, problem.backend.device, workers)
             resolutions = np.full(runs, value)
             plan = make_plan(problem, job.method, runs, max(job.time_limit - budget.seconds, 0), job.memory_limit)
 
@@ -134,7 +173,20 @@ def run_job(job: Job, callback: Callback) -> Runs:
         device=problem.backend.device,
         seconds=budget.seconds,
         stop_reason=stop_reason,
+        compile_seconds=budget.paused_seconds,
     )
+
+
+def _fit(job: Job, device: str, workers: Workers) -> Fit:
+    # The published methods give the same labels on every device, and so their pilot must.
+    opener = partial(_open_problem, device if job.method.multilevel else "cpu", workers)
+    return fit_resolution(modularity_objective(job.graph), opener, _PILOT_SHARE * job.time_limit, job.memory_limit)
+
+
+def stack_histories(histories: Sequence[Floats]) -> Floats:
+    """Of several chunks, as one array. A chunk that stopped early keeps its last value."""
+    width = max(history.shape[1] for history in histories)
+    return np.concatenate([np.pad(history, ((0, 0), (0, width - history.shape[1])), "edge") for history in histories])
 
 
 @contextmanager
