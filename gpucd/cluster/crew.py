@@ -7,7 +7,7 @@ the workers that suit it, nor size it for the one that gets it.
 import logging
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from time import monotonic
 from typing import Any, NamedTuple
@@ -89,7 +89,7 @@ class Crew:
             capacity = Capacity(worker.device.lanes, idle_lanes, total)
             idle_lanes -= capacity.own
             while not (order := self._order_for(worker, capacity)):
-                if len(self._open) >= len(workers) or not self._draw(backlogs):
+                if not self._draw(backlogs):
                     return
             self._begin(order, worker)
 
@@ -112,9 +112,10 @@ class Crew:
 
     def _listen(self, watcher: Watcher | None) -> None:
         """Deal with one piece of news, if any comes soon."""
-        key, progress = "", None
-        with suppress(Empty):
+        try:
             key, progress = self._news.get(timeout=ROLL_CALL_SECONDS)
+        except Empty:
+            key, progress = "", None
         if key in self._shifts and progress is None:
             self._end(key)
         elif key in self._shifts and watcher:
@@ -158,6 +159,8 @@ class Crew:
 
     def _wind_down(self) -> None:
         self.is_stopping = True
+        if self._shifts:
+            self._call_roll()  # Ctrl-C in a terminal also ends the workers that were started from it
         addresses = [shift.worker.address for shift in self._shifts.values()]
         answers = self._roster.ask(addresses, remote.stop, list(self._shifts)).values()
         begun = {key for keys in answers if not isinstance(keys, Exception) for key in keys}

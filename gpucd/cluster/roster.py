@@ -1,6 +1,7 @@
 """Reaching a Dask cluster, and knowing which of its workers can take part."""
 
 import itertools
+import math
 import os
 import pkgutil
 from collections.abc import Iterator
@@ -59,7 +60,7 @@ class Roster:
         self._client, self._asked, self._threads = client, device, threads
         self._seats: dict[str, tuple[object, int]] = {}  # of each worker seen: its machine and GPUs, and its rank there
         self.workers: dict[str, Worker] = {}
-        self._last_staffed = monotonic()
+        self._give_up_at = math.inf
         while not (newcomers := self._survey(self._present())):
             self._be_patient()
             sleep(ROLL_CALL_SECONDS)
@@ -115,9 +116,8 @@ class Roster:
             raise DeviceError(f"the Dask scheduler does not answer: {one_line(error)}") from error
 
     def _be_patient(self) -> None:
-        if self.workers:
-            self._last_staffed = monotonic()
-        elif monotonic() - self._last_staffed > PATIENCE_SECONDS:
+        self._give_up_at = math.inf if self.workers else min(self._give_up_at, monotonic() + PATIENCE_SECONDS)
+        if monotonic() >= self._give_up_at:
             raise DeviceError(f"the cluster has had no worker that can be used for {PATIENCE_SECONDS:g} seconds")
 
     def _survey(self, present: dict[str, int]) -> dict[str, Worker | str]:
