@@ -29,7 +29,7 @@ def study_of(files: list[str], runs: dict[str, int]) -> dict[str, Any]:
 
 
 LARGER = study_of(
-    ["email.graph", "power.graph", "PGPgiantcompo.graph"], dict.fromkeys(("wolves", "bees", "leiden", "bsodcs"), 30)
+    ["email.graph", "power.graph", "PGPgiantcompo.graph"], dict.fromkeys(("wolves", "bees", "leiden", "bsodcs"), 50)
 )
 KILLED = study_of(
     [f"{name}.graph" for name in ("karate", "dolphins", "polbooks", "adjnoun", "football", "jazz", "email")],

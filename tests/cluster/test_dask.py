@@ -10,6 +10,8 @@ import pytest
 import gpucd
 from gpucd.cluster import connect, remote, roster, run_on
 from gpucd.job import Device, make_job, run_job
+from gpucd.study import run_study
+from tests.study.support import assert_same_figures
 from tests.support import MULTILEVEL, SMALL, assert_sound, command, random_graph
 
 ENDLESS = gpucd.Bsodcs(iterations=10**8)
@@ -172,9 +174,28 @@ def test_the_command_takes_a_scheduler(cluster):
         pass
 
 
+def test_a_sweep_equals_a_local_one(client):
+    options = {"method": "leiden", "runs": 2, "device": "cpu"}
+    spread, local = gpucd.sweep(random_graph(7), client=client, **options), gpucd.sweep(random_graph(7), **options)
+    for results in zip(spread.results, local.results, strict=True):
+        assert_same(*results)
+
+
+def test_a_study_equals_a_local_one_and_goes_on_anywhere(client, monkeypatch, tmp_path):
+    methods = [{"method": "leiden", "resolution": "auto"}, {"method": "bsodcs", "iterations": 3}]
+    study = {"runs": 6, "plots": False, "lfr": [{"n": 150, "mu": [0.2, 0.4], "average_degree": 8}], "methods": methods}
+    sent, scatter = [], client.scatter
+    monkeypatch.setattr(client, "scatter", lambda data, **how: sent.append(data) or scatter(data, **how))
+    run_study(study | {"runs": 2}, tmp_path / "spread", device="cpu")
+    spread = run_study(study, tmp_path / "spread", device="cpu", client=client)
+    assert (spread.runs_made, 2 <= len(sent) <= 4) == (16, True)
+    assert_same_figures(spread, run_study(study, tmp_path / "local", device="cpu"))
+    wait_until(lambda: is_idle(client))
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 def test_a_worker_that_is_killed_mid_run_changes_nothing(client, caplog):
-    graph, options, killed = random_graph(6), {"method": gpucd.Bsodcs(iterations=400), "runs": 12, "device": "cpu"}, []
+    graph, options, killed = random_graph(6), {"method": gpucd.Bsodcs(iterations=250), "runs": 12, "device": "cpu"}, []
 
     def kill(progress):
         if not killed and progress.fraction > 0.2 and kill_a_busy_worker(client):
