@@ -1,12 +1,16 @@
 """What a study costs beyond its searches, what a second Dask worker gains, and what twenty kills lose."""
 
+import gc
 import logging
 import multiprocessing
 import os
+import pickle
 import random
 import statistics
+import sys
 import tempfile
 import time
+import tomllib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -23,38 +27,47 @@ KILLS = 20
 SPAWN = multiprocessing.get_context("spawn")
 
 
-def study_of(files: list[str], runs: dict[str, int]) -> dict[str, Any]:
-    methods = [{"method": method, "runs": count} for method, count in runs.items()]
-    return {"graphs": [{"file": file} for file in files], "methods": methods}
+def study_of(names: str, methods: str, runs: int) -> str:
+    """As TOML."""
+    parts = [f'[[graphs]]\nfile = "{name}.graph"' for name in names.split()]
+    parts += [f'[[methods]]\nmethod = "{method}"' for method in methods.split()]
+    return "\n".join([f"runs = {runs}", *parts])
 
 
-LARGER = study_of(
-    ["email.graph", "power.graph", "PGPgiantcompo.graph"], dict.fromkeys(("wolves", "bees", "leiden", "bsodcs"), 50)
-)
-KILLED = study_of(
-    [f"{name}.graph" for name in ("karate", "dolphins", "polbooks", "adjnoun", "football", "jazz", "email")],
-    dict.fromkeys(("wolves", "bees", "leiden", "bsodcs", "gwo-lp"), 20),
-)
+three_graphs = partial(study_of, "email power PGPgiantcompo", "wolves bees leiden bsodcs")
+KILLED = study_of("karate dolphins polbooks adjnoun football jazz email", "wolves bees leiden bsodcs gwo-lp", 20)
 
 
 def graphs() -> str:
     return os.environ.get("GPUCD_GRAPHS", ".")
 
 
-def as_study(study: Any, folder: Path) -> Any:
+def as_study(study: str, folder: Path) -> Any:
     from gpucd.study import run_study
 
-    return run_study(study, folder, graphs=graphs(), device="cpu")
+    return run_study(tomllib.loads(study), folder, graphs=graphs(), device="cpu")
 
 
-def as_calls(calls: list[tuple[Path, list[tuple[Any, int]]]], answers: Path) -> None:
+def as_command(study: str, folder: Path) -> None:
+    from gpucd import cli
+    from gpucd.cli.study import study as command
+
+    cli.main.add_command(command)
+    (file := folder.with_suffix(".toml")).write_text(study, encoding="utf-8")
+    sys.argv[1:] = "study", str(file), "-o", str(folder), "--graphs", graphs(), "--device", "cpu"
+    cli.run()
+
+
+def as_calls(calls: list[tuple[Path, list[tuple[bytes, int]]]], answers: Path) -> None:
+    """With the command's settings of the garbage collector, which would otherwise be an advantage of the study."""
+    gc.set_threshold(500_000)
     found = []
     for path, methods in calls:
         graph = gpucd.read_graph(path)
-        found += [
-            gpucd.detect(graph, method=method, runs=runs, device="cpu").run_modularity for method, runs in methods
-        ]
+        for method, runs in methods:
+            found.append(gpucd.detect(graph, method=pickle.loads(method), runs=runs, device="cpu").run_modularity)
     np.save(answers, np.concatenate(found))
+    gc.freeze()
 
 
 def process_seconds(call: Callable[[], object]) -> float:
@@ -66,21 +79,22 @@ def process_seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def overhead_row(title: str, study: Any, repeats: int) -> tuple[object, ...]:
+def overhead_row(title: str, study: str, repeats: int) -> tuple[object, ...]:
     """The two take turns, and each counts with its quickest."""
     import pandas as pd
 
     from gpucd.study.design import read_design
 
-    design = read_design(study, graphs())
-    methods = [(entry.job.method, len(entry.job.seeds)) for entry in design.entries]
+    design = read_design(tomllib.loads(study), graphs())
+    # Unpickling a method imports the library, which must wait until the collector is set.
+    methods = [(pickle.dumps(entry.job.method), len(entry.job.seeds)) for entry in design.entries]
     calls, trials = [(subject.path, methods) for subject in design.subjects], []
     for _ in range(repeats):
         with tempfile.TemporaryDirectory() as scratch:
             folder, answers = Path(scratch, "study"), Path(scratch, "answers.npy")
             plain, whole = (
                 process_seconds(partial(as_calls, calls, answers)),
-                process_seconds(partial(as_study, study, folder)),
+                process_seconds(partial(as_command, study, folder)),
             )
             runs = pd.read_csv(folder / "runs.csv", float_precision="round_trip")
             np.testing.assert_array_equal(runs.modularity, np.load(answers))
@@ -119,18 +133,17 @@ def stored(folder: Path) -> dict[Path, tuple[int, int]]:
 
 
 def kill_row() -> tuple[object, ...]:
-    """A kill comes at a random moment of the start-up, or of about the next thirtieth of the work."""
+    """Each kill comes at a random moment within half a second after a random number of runs is stored."""
     chance, counts, lost = random.Random(0), [], 0
     with tempfile.TemporaryDirectory() as scratch:
         folder, before = Path(scratch, "killed"), {}
-        seconds, whole = timed(partial(as_study, KILLED, Path(scratch, "whole")), 1)
-        start_up = process_seconds(
-            partial(as_study, study_of(["karate.graph"], {"leiden": 1}) | {"plots": False}, Path(scratch, "idle"))
-        )
-        for _ in range(KILLS):
-            process = SPAWN.Process(target=as_study, args=(KILLED, folder))
+        whole = as_study(KILLED, Path(scratch, "whole"))
+        for due in sorted(chance.randrange(len(whole.runs) * 9 // 10) for _ in range(KILLS)):
+            process = SPAWN.Process(target=as_command, args=(KILLED, folder))
             process.start()
-            process.join(start_up / 2 + chance.uniform(0, start_up / 2 + 2 * seconds / KILLS))
+            while process.is_alive() and sum(runs for _, runs in stored(folder).values()) < due:
+                time.sleep(0.1)
+            process.join(chance.uniform(0, 0.5))
             assert process.is_alive(), "the study ended before its kills did"
             process.kill()
             process.join()
@@ -148,11 +161,11 @@ def kill_row() -> tuple[object, ...]:
     return KILLS, len(whole.runs), progress, lost, repeated, "the same" if same else "DIFFERENT"
 
 
-OVERHEAD = ["study", "runs", "`detect` calls", "study, with its report", "difference"]
-
-
 def main() -> None:
-    print_table(OVERHEAD, (overhead_row(*case) for case in (("three graphs", LARGER, 2), ("papers.toml", PAPERS, 3))))
+    cases = [("`papers.toml`", PAPERS.read_text(encoding="utf-8"), 2)]
+    cases += [(f"three graphs, {runs} seeds", three_graphs(runs), 1) for runs in (50, 100)]
+    columns = ["study", "runs", "`detect` calls", "`gpucd study`", "difference"]
+    print_table(columns, (overhead_row(*case) for case in cases))
     print_table(["workers", "runs", "time", "times faster"], dask_rows())
     columns = ["kills", "runs", "stored at the first, middle and last", "lost", "repeated", "labels and figures"]
     print_table(columns, [kill_row()])

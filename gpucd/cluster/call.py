@@ -13,7 +13,7 @@ from gpucd.errors import DeviceError
 from gpucd.job import Job, Runs, stack_histories
 from gpucd.search import Callback, Progress, StopReason
 
-_LAST_MOMENT = 1e-6  # seconds: runs that start after the time limit still get their least answer
+_LAST_MOMENT = 1e-6  # seconds: if the fit took all the time, the runs still get their least answer
 
 
 def run_on(client: Any, job: Job, callback: Callback) -> Runs:
@@ -46,8 +46,12 @@ class _Call(Backlog):
         self._fraction, self._best = 0.0, -math.inf
 
     def timed_share(self, waiting: int, capacity: Capacity) -> tuple[int, float]:
-        """The idle workers share all runs at once, and each has the time that is left."""
-        return math.ceil(waiting * capacity.own / capacity.idle), max(self.job.time_limit - self._seconds, _LAST_MOMENT)
+        """The idle workers share all runs at once, and each has all the time.
+
+        So has one that takes over a lost chunk: with what is left, those runs would come back unsearched.
+        """
+        seconds = self.job.time_limit - (self.fitted.seconds if self.fitted else 0)
+        return math.ceil(waiting * capacity.own / capacity.idle), max(seconds, _LAST_MOMENT)
 
     def keep(self, order: Order, runs: Runs) -> None:
         self.chunks.append((order.rows[: len(runs.seeds)], runs))

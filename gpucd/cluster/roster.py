@@ -1,6 +1,7 @@
 """Reaching a Dask cluster, and knowing which of its workers can take part."""
 
 import itertools
+import logging
 import math
 import os
 import pkgutil
@@ -39,8 +40,13 @@ def connect(address: str) -> Iterator[Any]:
         client = Client(address, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise DeviceError(f"cannot reach a Dask scheduler at {address!r}: {one_line(error)}") from error
-    with client:
+    try:
         yield client
+    finally:
+        log = logging.getLogger("distributed.client")
+        log.disabled, was_disabled = True, log.disabled  # closing one that has lost its scheduler logs tracebacks
+        client.close()
+        log.disabled = was_disabled
 
 
 @dataclass(eq=False)

@@ -175,7 +175,7 @@ def test_the_command_takes_a_scheduler(cluster):
 
 
 def test_a_sweep_equals_a_local_one(client):
-    options = {"method": "leiden", "runs": 2, "device": "cpu"}
+    options = {"resolutions": [0.5, 1, 2], "method": "leiden", "runs": 2, "device": "cpu"}
     spread, local = gpucd.sweep(random_graph(7), client=client, **options), gpucd.sweep(random_graph(7), **options)
     for results in zip(spread.results, local.results, strict=True):
         assert_same(*results)
@@ -193,6 +193,26 @@ def test_a_study_equals_a_local_one_and_goes_on_anywhere(client, monkeypatch, tm
     wait_until(lambda: is_idle(client))
 
 
+def test_a_lost_chunk_gets_its_time_afresh(client, monkeypatch):
+    submit, lost = client.submit, []
+
+    def losing_the_first(task, *rest, **how):
+        lost.append(task)
+        return submit(time.sleep, 0.3, pure=False) if len(lost) == 1 else submit(task, *rest, **how)
+
+    monkeypatch.setattr(client, "submit", losing_the_first)
+    result = gpucd.detect(random_graph(3), runs=6, time_limit=0.2, client=client)
+    assert (len(lost), len(result.run_seeds)) == (3, 6)
+    assert result.run_evaluations.min() > 2
+
+
+def test_a_cluster_with_no_worker_is_given_up(client, monkeypatch):
+    monkeypatch.setattr(client, "nthreads", dict)
+    monkeypatch.setattr(roster, "PATIENCE_SECONDS", 0)
+    with pytest.raises(gpucd.DeviceError, match="no worker"):
+        gpucd.detect(random_graph(0), client=client)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
 def test_a_worker_that_is_killed_mid_run_changes_nothing(client, caplog):
     graph, options, killed = random_graph(6), {"method": gpucd.Bsodcs(iterations=250), "runs": 12, "device": "cpu"}, []
@@ -203,10 +223,3 @@ def test_a_worker_that_is_killed_mid_run_changes_nothing(client, caplog):
 
     assert_same(gpucd.detect(graph, client=client, callback=kill, **options), gpucd.detect(graph, **options))
     assert "its runs start again" in caplog.text
-
-
-def test_a_cluster_with_no_worker_is_given_up(client, monkeypatch):
-    monkeypatch.setattr(client, "nthreads", dict)
-    monkeypatch.setattr(roster, "PATIENCE_SECONDS", 0)
-    with pytest.raises(gpucd.DeviceError, match="no worker"):
-        gpucd.detect(random_graph(0), client=client)
