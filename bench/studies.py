@@ -24,6 +24,7 @@ from bench.common import checked, print_table, public_graph, timed
 PAPERS = Path(__file__).parents[1] / "examples" / "papers.toml"
 SEARCH_SECONDS = 60  # of the job for one Dask worker
 KILLS = 20
+CHUNKS = "cells/*/*.npz"
 SPAWN = multiprocessing.get_context("spawn")
 
 
@@ -126,7 +127,7 @@ def dask_rows() -> Iterator[tuple[object, ...]]:
 def stored(folder: Path) -> dict[Path, tuple[int, int]]:
     """Each chunk's time of writing, and its runs."""
     chunks = {}
-    for path in folder.glob("cells/*/*.npz"):
+    for path in folder.glob(CHUNKS):
         with np.load(path) as chunk:
             chunks[path] = path.stat().st_mtime_ns, len(chunk["labels"])
     return chunks
@@ -141,7 +142,7 @@ def kill_row() -> tuple[object, ...]:
         for due in sorted(chance.randrange(len(whole.runs) * 9 // 10) for _ in range(KILLS)):
             process = SPAWN.Process(target=as_command, args=(KILLED, folder))
             process.start()
-            while process.is_alive() and sum(runs for _, runs in stored(folder).values()) < due:
+            while process.is_alive() and sum(int(path.stem.partition("+")[2]) for path in folder.glob(CHUNKS)) < due:
                 time.sleep(0.1)
             process.join(chance.uniform(0, 0.5))
             assert process.is_alive(), "the study ended before its kills did"
