@@ -15,6 +15,7 @@ ON_THE_CPU = (
     "lfr",
     "recovery",
     "ensembles",
+    "studies",
     "quality",
     "evaluation",
     "search",

@@ -60,13 +60,13 @@ def _public(*names: str) -> dict[str, Callable[[], gpucd.Graph]]:
 TUNED = {
     **_public("polblogs", "PGPgiantcompo", "cond-mat", "as-22july06", "astro-ph", "cond-mat-2005", "com-dblp"),
     "ring": partial(ring, 30_000),
+    "nearest neighbours": partial(nearest_neighbours, 20_000),
     "LFR, 10k nodes": partial(lfr_graph, 10_000),
     "LFR, 100k nodes": partial(lfr_graph, 100_000),
     "LFR, 1M nodes": partial(lfr_graph, 1_000_000),
 }
 HELD_OUT = {
     **_public("CA-GrQc", "facebook_combined", "wiki-Vote", "musae_facebook_edges", "delaunay_n15", "luxembourg.osm"),
-    "nearest neighbours": partial(nearest_neighbours, 20_000),
     "hubs": partial(hubs, 20_000),
     "no structure": partial(no_structure, 15_000),
 }

@@ -51,9 +51,7 @@ def as_study(study: str, folder: Path) -> Any:
 
 def as_command(study: str, folder: Path) -> None:
     from gpucd import cli
-    from gpucd.cli.study import study as command
 
-    cli.main.add_command(command)
     (file := folder.with_suffix(".toml")).write_text(study, encoding="utf-8")
     sys.argv[1:] = "study", str(file), "-o", str(folder), "--graphs", graphs(), "--device", "cpu"
     cli.run()

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from gpucd.result import Interrupted as Interrupted
     from gpucd.result import Result as Result
     from gpucd.search import Progress as Progress
+    from gpucd.study import Study as Study
+    from gpucd.study import run_study as run_study
     from gpucd.sweeps import Plateau as Plateau
     from gpucd.sweeps import Sweep as Sweep
 
@@ -54,6 +56,7 @@ _NAMES = {
     "methods": ("Bees", "Bsodcs", "GwoLp", "Leiden", "Wolves"),
     "result": ("Interrupted", "Result"),
     "search": ("Progress",),
+    "study": ("Study", "run_study"),
     "sweeps": ("Plateau", "Sweep"),
 }
 _MODULE_OF = {name: module for module, names in _NAMES.items() for name in names}

@@ -1,6 +1,6 @@
 """A checked call, and carrying it out on this machine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -181,12 +181,6 @@ def _fit(job: Job, device: str, workers: Workers) -> Fit:
     # The published methods give the same labels on every device, and so their pilot must.
     opener = partial(_open_problem, device if job.method.multilevel else "cpu", workers)
     return fit_resolution(modularity_objective(job.graph), opener, _PILOT_SHARE * job.time_limit, job.memory_limit)
-
-
-def stack_histories(histories: Sequence[Floats]) -> Floats:
-    """Of several chunks, as one array. A chunk that stopped early keeps its last value."""
-    width = max(history.shape[1] for history in histories)
-    return np.concatenate([np.pad(history, ((0, 0), (0, width - history.shape[1])), "edge") for history in histories])
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The one search loop: chunks of runs, the time limit, the best so far, and progress."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -41,6 +41,12 @@ class Outcome(NamedTuple):
     history: Floats  # [runs, 1 + iterations done]: the best quality so far, ending with that of the labels
     evaluations: NDArray[np.int64]  # [runs]
     stop_reason: StopReason
+
+
+def stack_histories(histories: Sequence[Floats]) -> Floats:
+    """Of several chunks, as one array. A chunk that stopped early keeps its last value."""
+    width = max(history.shape[1] for history in histories)
+    return np.concatenate([np.pad(history, ((0, 0), (0, width - history.shape[1])), "edge") for history in histories])
 
 
 class Search:
@@ -88,9 +94,7 @@ class Search:
             if not self._histories:
                 raise
             self._stop_reason = "interrupted"
-        # A chunk that stopped early keeps its last value.
-        columns = np.arange(max(history.shape[1] for history in self._histories.values()))
-        history = np.concatenate([part.take(columns, axis=1, mode="clip") for part in self._histories.values()])
+        history = stack_histories(list(self._histories.values()))
         started = slice(len(history))
         return Outcome(self._labels[started], history, self._evaluations[started], self._stop_reason)
 

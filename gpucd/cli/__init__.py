@@ -13,6 +13,7 @@ from gpucd.cli.detect import detect
 from gpucd.cli.lfr import lfr
 from gpucd.cli.score import score
 from gpucd.cli.searching import INTERRUPTED
+from gpucd.cli.study import study
 from gpucd.cli.sweep import sweep
 from gpucd.errors import GpucdError
 
@@ -41,7 +42,7 @@ def main() -> None:
     """Find communities in graphs with swarms of bees and packs of wolves, on the CPU or a GPU."""
 
 
-for _command in (detect, lfr, score, sweep):
+for _command in (detect, lfr, score, study, sweep):
     main.add_command(_command)
 
 

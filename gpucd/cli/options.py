@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -22,6 +23,13 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print the figure
 threads = click.option("--threads", type=int, help="CPU threads. The default is one for each core.")
 
 
+def _size(text: str) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", text.strip().upper())
+    if not match:
+        raise click.BadParameter(f"{text!r} is not a size such as 500M or 4G")
+    return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+
+
 def _connect(context: click.Context, _: click.Parameter, address: str | None) -> object:
     if address is None:
         return None
@@ -30,8 +38,13 @@ def _connect(context: click.Context, _: click.Parameter, address: str | None) ->
     return context.with_resource(connect(address))
 
 
-scheduler = click.option(
-    "--scheduler", "client", metavar="ADDRESS", callback=_connect, help="Spread the runs over this Dask cluster."
+_MEANS = (
+    click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N."),
+    threads,
+    click.option(
+        "--scheduler", "client", metavar="ADDRESS", callback=_connect, help="Spread the runs over this Dask cluster."
+    ),
+    click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks."),
 )
 truth = click.option("--truth", type=PATH, help="A file of true labels, for NMI, AMI and ARI.")
 
@@ -48,6 +61,17 @@ _READING = {
     "--sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
     "--names": {"metavar": "ATTRIBUTE", "help": "The node attribute that names the nodes, such as id or label."},
 }
+
+
+def decorated(command: Command, decorators: Sequence[Any]) -> Command:
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
+
+
+def means(command: Command) -> Command:
+    """Add the options for what a search may use."""
+    return decorated(command, _MEANS)
 
 
 def reading(command: Command) -> Command:

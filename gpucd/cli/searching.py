@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 import signal
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
@@ -25,13 +23,6 @@ INTERRUPTED = 128 + signal.SIGINT
 STANDARD_OUTPUT = Path("-")
 
 
-def _size(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", text.strip().upper())
-    if not match:
-        raise click.BadParameter(f"{text!r} is not a size such as 500M or 4G")
-    return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
-
-
 _FILES = (
     click.argument("file", required=False, type=options.PATH),
     click.option("--example", type=click.Choice(["karate"]), help="Use a built-in graph in place of FILE."),
@@ -46,28 +37,19 @@ _SEARCH = (
     click.option("--objective", default="modularity", metavar="NAME", help="modularity (the default) or cpm."),
     click.option("--initial", type=options.PATH, help="A file of labels to start from."),
     click.option("--time-limit", type=float, metavar="SECONDS", help="Search for this long, at most."),
-    click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N."),
-    options.threads,
-    options.scheduler,
-    click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks."),
+    options.means,
     options.reading,
 )
 
 
 def files(command: options.Command) -> options.Command:
     """Add the options for the graph and the outputs."""
-    return _decorated(command, _FILES)
+    return options.decorated(command, _FILES)
 
 
 def search(command: options.Command) -> options.Command:
     """Add the options for the method, its means and reading the graph."""
-    return _decorated(command, _SEARCH)
-
-
-def _decorated(command: options.Command, decorators: Sequence[Any]) -> options.Command:
-    for decorator in reversed(decorators):
-        command = decorator(command)
-    return command
+    return options.decorated(command, _SEARCH)
 
 
 def prepare(

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from gpucd.cli import options
-from gpucd.cli.searching import INTERRUPTED, _size
+from gpucd.cli.searching import INTERRUPTED
 from gpucd.errors import counted
 
 
@@ -15,10 +15,7 @@ from gpucd.errors import counted
 @click.argument("file", type=options.PATH)
 @click.option("-o", "--output", required=True, type=options.PATH, help="The folder for the runs and the report.")
 @click.option("--graphs", type=options.PATH, help="The folder of the graphs' files, in place of the study's own.")
-@click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N.")
-@options.threads
-@options.scheduler
-@click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks.")
+@options.means
 def study(file: Path, output: Path, **means: Any) -> None:
     """Run every method of the study in FILE on every graph, and write tables, rank tests and plots.
 

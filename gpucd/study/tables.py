@@ -14,7 +14,7 @@ from gpucd.backend import Floats
 from gpucd.budget import Budget
 from gpucd.errors import InputError, SettingsError, counted
 from gpucd.io.text import shown
-from gpucd.job import stack_histories
+from gpucd.search import stack_histories
 from gpucd.study.chunk import Chunk
 from gpucd.study.design import Entry
 from gpucd.study.folder import Cell, Folder

@@ -6,7 +6,6 @@ import numpy as np
 from click.testing import CliRunner
 
 from gpucd.cli import main
-from gpucd.cli.study import study
 
 STUDY = """
 runs = 5
@@ -39,7 +38,6 @@ def write_study(text=STUDY):
 
 
 def study_command(line="study.toml -o out"):
-    main.add_command(study)
     return CliRunner().invoke(main, ["study", *line.split()], catch_exceptions=False)
 
 
