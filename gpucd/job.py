@@ -57,6 +57,11 @@ class Runs(NamedTuple):
     compile_seconds: float = 0.0  # or of loading compiled code; not part of `seconds`
 
 
+def were_searched(evaluations: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """A stop can leave runs at their start, which counts as one evaluation. If it leaves all so, all count."""
+    return evaluations > min(evaluations.max() - 1, 1)
+
+
 class Fitted(NamedTuple):
     """A resolution that was fitted apart from the runs."""
 

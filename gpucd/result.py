@@ -1,7 +1,7 @@
 """What `detect` returns."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -16,7 +16,7 @@ from gpucd.comparison import Comparison, compare
 from gpucd.ensemble import find_consensus, qualities_at
 from gpucd.errors import check_number, counted
 from gpucd.graph import Graph
-from gpucd.job import Job, Runs
+from gpucd.job import Job, Runs, were_searched
 from gpucd.methods.protocol import Method
 from gpucd.search import StopReason
 from gpucd.workers import Workers
@@ -120,6 +120,18 @@ class Result:
             communities[label].add(node)
         return communities
 
+    def select(self, runs: Any) -> "Result":
+        """Only these runs, given as a list of indices or a mask."""
+        fields: dict[str, Any] = {name: value[runs] for name, value in vars(self).items() if name.startswith("run_")}
+        return replace(self, **fields)
+
+    @property
+    def searched(self) -> "Result":
+        """The runs that stability and consensus count: not those that a stop left at their start."""
+        runs = self.consensus_of or self
+        chosen = were_searched(runs.run_evaluations)
+        return runs if chosen.all() else runs.select(chosen)
+
     def stability(self) -> NDArray[np.float64]:
         """For each node, from 0 to 1, how consistently the runs place it. A consensus gives that of its runs.
 
@@ -135,19 +147,19 @@ class Result:
     @cached_property
     def _stability(self) -> NDArray[np.float64]:
         with Workers(self.threads, Budget()) as workers:
-            return stability(workers, self.run_labels)
+            return stability(workers, self.searched.run_labels)
 
     def consensus(self, *, threshold: float = 0.5) -> "Result":
         """One partition that the runs agree on, as a result with one run.
 
         Args:
             threshold: An edge counts if at least this share of the runs have it inside a community. Higher
-                values give more and smaller communities.
+                values usually give more and smaller communities.
         """
         threshold, runs = check_number("threshold", threshold, 0, 1), self.consensus_of or self
         graph, objective, resolution = self.graph, self.objective, self.resolution
         with Workers(self.threads, Budget()) as workers:
-            labels = find_consensus(workers, graph, objective, resolution, runs.run_labels, threshold)
+            labels = find_consensus(workers, graph, objective, resolution, runs.searched.run_labels, threshold)
             return replace(
                 runs,
                 run_labels=labels,
@@ -163,7 +175,7 @@ class Result:
         """A matplotlib figure of the "communities", of the runs' "convergence", or of "both" side by side."""
         from gpucd.plot.search import result_figure
 
-        history, quality = (self.consensus_of or self).run_history, display.quality_name(self.objective)
+        history, quality = self.searched.run_history, display.quality_name(self.objective)
         return result_figure(kind, title, self.graph, self.labels, history, quality, self.method.name)
 
     @property
@@ -213,13 +225,13 @@ class Result:
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """What is written for each node: its community, and after several runs its stability."""
-        if len((self.consensus_of or self).run_labels) == 1:
+        if len(self.searched.run_labels) == 1:
             return {"community": self.labels}
         return {"community": self.labels, "stability": self.stability().round(_DECIMALS)}
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write the best run as .json, or with the graph as .graphml or .gexf; under other names, as CSV."""
-        write_nodes(path, self.graph, self.columns(), self.figures())
+        write_nodes(path, self.graph, self.columns(), self.figures)
 
     def __str__(self) -> str:
         """The summary that the command prints."""
@@ -267,7 +279,10 @@ class Result:
 
 
 def write_nodes(
-    path: str | os.PathLike[str], graph: Graph, columns: dict[str, NDArray[Any]], figures: dict[str, object]
+    path: str | os.PathLike[str],
+    graph: Graph,
+    columns: dict[str, NDArray[Any]],
+    figures: Callable[[], dict[str, object]],
 ) -> None:
     from gpucd.io.write import Labelled, write
 

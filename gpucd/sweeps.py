@@ -17,7 +17,7 @@ from gpucd.budget import Budget
 from gpucd.ensemble import qualities_at
 from gpucd.errors import SettingsError, check_number, counted
 from gpucd.graph import Graph
-from gpucd.job import Job, Runs
+from gpucd.job import Job, Runs, were_searched
 from gpucd.plan import check_results_fit
 from gpucd.result import Result, write_nodes
 from gpucd.search import StopReason
@@ -69,11 +69,13 @@ class Sweep:
 
     @classmethod
     def of(cls, job: Job, runs: Runs) -> Self:
+        searched = were_searched(runs.evaluations)
+
         def at(resolution: float) -> Runs:
-            chosen = runs.resolutions == resolution
+            chosen = searched & (runs.resolutions == resolution)
             return Runs._make(field[chosen] if isinstance(field, np.ndarray) else field for field in runs)
 
-        return cls(tuple(Result.of(job, at(resolution)) for resolution in np.unique(runs.resolutions)))
+        return cls(tuple(Result.of(job, at(resolution)) for resolution in np.unique(runs.resolutions[searched])))
 
     @property
     def graph(self) -> Graph:
@@ -113,13 +115,13 @@ class Sweep:
         """The partitions that are best somewhere in the swept range, widest first. All runs compete everywhere."""
         first, low, high = self.results[0], self.results[0].resolution, self.results[-1].resolution
         labels = np.concatenate([result.run_labels for result in self.results])
-        owners = [(result, run) for result in self.results for run in range(len(result.run_labels))]
+        owners = [(result, [run]) for result in self.results for run in range(len(result.run_labels))]
         with Workers(first.threads, Budget()) as workers:
             at_zero, at_high = (qualities_at(workers, self.graph, first.objective, labels, at) for at in (0.0, high))
         scale = math.log if low else float
         span = scale(high) - scale(low)
         plateaus = (
-            Plateau(start, end, (scale(end) - scale(start)) / span if span else 1.0, _one_run(*owners[line]))
+            Plateau(start, end, (scale(end) - scale(start)) / span if span else 1.0, Result.select(*owners[line]))
             for line, start, end in upper_envelope(at_zero, (at_high - at_zero) / (high or 1), low, high)
         )
         return tuple(sorted(plateaus, key=lambda plateau: -plateau.share))
@@ -163,7 +165,7 @@ class Sweep:
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Write `columns` in the formats of `Result.write`."""
-        write_nodes(path, self.graph, self.columns(), self.figures())
+        write_nodes(path, self.graph, self.columns(), self.figures)
 
     def plot(self, *, title: str | None = None) -> "Figure":
         """A matplotlib figure of the number of communities, the widest plateaus and the agreement."""
@@ -211,8 +213,3 @@ class Sweep:
 
     def _repr_html_(self) -> str:
         return display.as_html(*self._summary())
-
-
-def _one_run(result: Result, run: int) -> Result:
-    fields: dict[str, Any] = {name: value[run : run + 1] for name, value in vars(result).items() if name[:4] == "run_"}
-    return replace(result, **fields)

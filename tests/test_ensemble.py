@@ -109,3 +109,13 @@ def test_the_summaries_and_names_stay_text():
     parser.handle_data = texts.append
     parser.feed(result._repr_html_())
     assert texts[-6:] == ["0", "3", f"{name}, 1, 2", "1", "3", "3, 4, 5"]
+
+
+def test_runs_that_a_stop_left_at_their_start_do_not_count(ticking_clock):
+    graph = nx.ring_of_cliques(8, 5)
+    options = {"method": "leiden", "runs": 12, "time_limit": 1, "threads": 2, "device": "cpu"}
+    result = gpucd.detect(graph, **options)
+    assert (result.run_evaluations == 1).sum() == 10 and len(result.searched.run_labels) == 2
+    assert (result.consensus().n_communities, result.agreement) == (8, 1)
+    swept = gpucd.sweep(graph, [0.9, 1, 1.1], **options)
+    assert (swept.resolutions.tolist(), swept.n_communities.tolist()) == ([0.9, 1], [8, 8])

@@ -1,5 +1,6 @@
 """`gpucd detect`."""
 
+import dataclasses
 import json
 import sys
 from pathlib import Path
@@ -64,13 +65,17 @@ def detect(
         runs = gpucd.detect(graph, progress=sys.stderr.isatty(), **search)
     except gpucd.Interrupted as interruption:
         runs = interruption.result
-    result = runs.consensus() if consensus else runs
+    try:
+        result = runs.consensus() if consensus else runs
+        agreement = runs.agreement
+    except KeyboardInterrupt:  # the search is not lost with its analysis
+        result = runs = dataclasses.replace(runs.select([runs.best_run]), stop_reason="interrupted")
 
     searching.write(result, output or (None if as_json else searching.STANDARD_OUTPUT))
     figures, lines = result.figures(), [str(result)]
-    if len(runs.run_labels) > 1:
-        figures["agreement"] = runs.agreement
-        lines.append(f"agreement of the runs {runs.agreement:.3f}")
+    if (searched := len(runs.searched.run_labels)) > 1:
+        figures["agreement"] = agreement
+        lines.append(f"agreement of {searched:,} runs {agreement:.3f}")
     if true_labels is not None:
         comparison = result.compare(true_labels)
         figures |= report.comparison_figures(comparison)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import dataclasses
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, cast
 
@@ -87,16 +89,22 @@ def write(found: Result | Sweep, output: Path | None) -> None:
         found.write(output)
 
 
+@contextmanager
+def after_the_labels(work: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo(f"gpucd: interrupted; {work} was not written", err=True)
+        sys.exit(INTERRUPTED)
+
+
 def finish(found: Result | Sweep, plot: Path | None, **how: Any) -> None:
     """The plot comes last, so that no labels wait for it or are lost with it."""
     from gpucd.plot.figure import save
 
     if plot is not None:
-        try:
+        with after_the_labels("the plot"):
             save(found.plot(**how), plot)
-        except KeyboardInterrupt:
-            click.echo("gpucd: interrupted; the plot was not written", err=True)
-            sys.exit(INTERRUPTED)
     if found.stop_reason == "interrupted":
         sys.exit(INTERRUPTED)
 

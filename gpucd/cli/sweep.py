@@ -60,7 +60,8 @@ def sweep(
         found = interruption.result
 
     searching.write(found, output)
-    if as_json:
-        click.echo(json.dumps(found.figures()))
-    click.echo(found, err=as_json or output == searching.STANDARD_OUTPUT)
+    with searching.after_the_labels("the table"):
+        if as_json:
+            click.echo(json.dumps(found.figures()))
+        click.echo(found, err=as_json or output == searching.STANDARD_OUTPUT)
     searching.finish(found, plot)

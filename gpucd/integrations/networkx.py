@@ -53,7 +53,7 @@ class Converted:
         return bool(self.source.is_multigraph())
 
     def with_weight(self, weight: str | None) -> gpucd.Graph:
-        if weight not in self._by_weight:
+        if weight not in self._by_weight or getattr(self.source, "frozen", False):  # a view follows its graph
             # To NetworkX, an attribute that no edge has means weights of 1, and to gpucd a mistake.
             is_used = any(weight in attributes for *_, attributes in self.source.edges(data=True))
             try:
@@ -117,8 +117,8 @@ def _communities(
         raise NotImplementedError("gpucd does not stop at a level")
     if not isinstance(weight, str | None):
         raise NotImplementedError("gpucd takes weights only from an attribute whose name is a string")
-    if resolution < 0:
-        raise NotImplementedError("gpucd takes no negative resolution")
+    if not 0 <= resolution < float("inf"):
+        raise NotImplementedError("gpucd takes no infinite or negative resolution")
     first_seed = int((seed or Random()).random() * 2**53)  # NetworkX's wrapper of a RandomState has no getrandbits
     options = {"method": "leiden", "seed": first_seed, "resolution": resolution, "objective": objective, **options}
     return gpucd.detect(graph.with_weight(weight), **options).communities()

@@ -63,8 +63,12 @@ def cluster(
         chosen = _cells_of(adata.obs, restrict_to)
         matrix = (matrix.tocsr() if hasattr(matrix, "tocsr") else matrix)[chosen][:, chosen]
         key_added += "_R" * (key_added == _KEY)
+    if isinstance(initial := options.get("initial"), pd.Series):  # such as a column of obs
+        options["initial"] = initial.reindex(adata.obs_names).to_numpy(object)[chosen]
     graph = Graph(matrix, weight="weight" if use_weights else None, directed=directed)
-    runs = detect(graph, resolution=resolution, seed=check_integer("random_state", random_state), **options)
+    runs = detect(
+        graph, resolution=resolution, seed=check_integer("random_state", random_state, -(2**63), 2**63 - 1), **options
+    )
     result = runs.consensus() if consensus else runs
 
     adata = adata.copy() if copy else adata
@@ -74,7 +78,7 @@ def cluster(
         names[chosen] = f"{'-'.join(restrict_to[1])}," + inner
     adata.obs[key_added] = pd.Categorical(names, natsorted(set(names) - {None}))
     column, before = f"{key_added}_stability", adata.uns.get(key_added)
-    if len(runs.run_labels) > 1:
+    if len(runs.searched.run_labels) > 1:
         stability = np.full(adata.n_obs, np.nan)
         stability[chosen] = runs.stability()
         adata.obs[column] = stability

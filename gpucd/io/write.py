@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from numbers import Integral
 from pathlib import Path
@@ -42,7 +42,7 @@ class Labelled(NamedTuple):
     adjacency: sparse.csr_array
     directed: bool
     columns: Columns
-    figures: Mapping[str, object]  # for JSON
+    figures: Callable[[], Mapping[str, object]]  # for JSON
     source: Path | None  # the graph's own file
 
 
@@ -125,7 +125,7 @@ def _write_lines(stream: TextIO, lines: Iterator[str]) -> None:
 def _write_json(stream: TextIO, labelled: Labelled) -> None:
     names = [int(node) if isinstance(node, Integral) else str(node) for node in labelled.nodes]
     labels = {"node": names, **{name: column.tolist() for name, column in labelled.columns.items()}}
-    stream.write(json.dumps({**labelled.figures, "labels": labels}, ensure_ascii=False) + "\n")
+    stream.write(json.dumps({**labelled.figures(), "labels": labels}, ensure_ascii=False) + "\n")
 
 
 def _graphml(labelled: Labelled) -> Iterator[str]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_FLAT = 1e-9
 _SIZES = {"both": (10.0, 4.4), "communities": (6.0, 5.2), "convergence": (5.5, 3.4)}
 
 
@@ -39,7 +40,8 @@ def result_figure(
     if kind != "convergence":
         add_title(panels[0], draw_communities(panels[0], graph, labels))
     if kind != "communities":
-        first = min(history.shape[1] - 1, 1)  # the rise from the start would dwarf all else
+        # The rise from the start would dwarf all else, unless there is nothing else.
+        first = int(history.shape[1] > 1 and np.ptp(history[:, 1:]) > _FLAT)
         _draw_runs(panels[-1], history[:, first:], np.arange(first, history.shape[1]))
         panels[-1].set(xlabel="iteration", ylabel=f"best {quality} so far")
         add_title(panels[-1], f"{counted(len(history), 'run')} of {method}")

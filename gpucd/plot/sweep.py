@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_SHADED = 3
+_TICKS = 5
 _LOGARITHMIC = 8  # the ratio of an axis's ends from which it is
 
 
@@ -59,6 +60,9 @@ def sweep_figure(
     if agreement is not None:
         panels[1].plot(resolutions, agreement, "o-", color=COLOURS[2], linewidth=1.3, markersize=3.5, clip_on=False)
         panels[1].set(ylabel="agreement\nof the runs", ylim=(max(min(agreement.min() - 0.05, 0.8), 0), 1))
+    if top.get_xscale() == "log":  # whose own ticks would leave the ends of the range unnamed
+        steps = np.geomspace(resolutions[0], resolutions[-1], _TICKS)
+        top.set_xticks([float(f"{step:.2g}") for step in steps])
     panels[-1].set_xlabel("resolution")
     return figure
 

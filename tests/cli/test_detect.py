@@ -178,3 +178,12 @@ def test_string_nodes_do_not_depend_on_the_hash_seed():
     first, second = (subprocess.check_output(line, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12")
     assert first == second
     assert len(labels_in(first.decode())) == 77
+
+
+def test_ctrl_c_during_the_analysis_writes_the_best_run(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("gpucd.result.stability", interrupt)
+    done = command("detect --example karate --method leiden --runs 5 --consensus")
+    assert (done.exit_code, len(set(labels_in(done.stdout).values()))) == (130, 4)

@@ -104,3 +104,11 @@ def test_importing_networkx_loads_no_engine():
     loaded = subprocess.check_output([sys.executable, "-W", "error", "-c", code], text=True).split()
     assert "gpucd.integrations.networkx" in loaded
     assert not {"numba", "cupy", "scipy", "pandas"} & set(loaded)
+
+
+def test_a_view_follows_its_graph():
+    graph = triangles()
+    view = graph.subgraph(range(6))
+    louvain(view)
+    graph.remove_node(0)
+    assert set().union(*louvain(view)) == set(range(1, 6))

@@ -96,3 +96,9 @@ def test_neighbours_come_first(adata):
     del adata.obsp["connectivities"]
     with pytest.raises(gpucd.InputError, match=r"run scanpy\.pp\.neighbors first"):
         cluster(adata)
+
+
+def test_a_column_as_the_start(adata):
+    start = adata.obs["louvain"]
+    cluster(adata, 0, method="leiden", initial=start[::-1], restrict_to=("louvain", ["0", "1"]))
+    assert set(adata.obs["gpucd_R"][start.isin(["0", "1"])]) <= {"0-1,0", "0-1,1"}
