@@ -113,10 +113,14 @@ class Backlog(ABC):
             self._pace.measure(self.job, answer.seconds / math.ceil(len(order.rows) / lanes))
             self.keep(order, answer)
 
-    def give_back(self, order: Order, cause: str) -> None:
-        """An order that was lost goes out again first."""
+    def put_back(self, order: Order) -> None:
+        """It goes out again first."""
         self._out -= 1
         self._waiting = np.concatenate((order.rows, self._waiting))
+
+    def give_back(self, order: Order, cause: str) -> None:
+        """An order that was lost."""
+        self.put_back(order)
         self._failures[first := tuple(order.rows[:1].tolist())] += 1
         if self._failures[first] >= _ATTEMPTS:
             raise DeviceError(f"the same runs failed {_ATTEMPTS} times on the cluster, the last time because {cause}")

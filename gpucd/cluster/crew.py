@@ -81,7 +81,7 @@ class Crew:
         return backlog is not None
 
     def _hand_out(self, backlogs: Iterator[Backlog]) -> None:
-        workers = list(self._roster.workers.values())
+        workers = [worker for address, worker in self._roster.workers.items() if address not in self._roster.paused]
         busy = {shift.worker for shift in self._shifts.values()}
         idle = [worker for worker in workers if worker not in busy]
         total, idle_lanes = (sum(worker.device.lanes for worker in group) for group in (workers, idle))
@@ -124,7 +124,7 @@ class Crew:
             self._call_roll()
 
     def _call_roll(self) -> None:
-        self._roster.call_roll(admit=not self.is_stopping)
+        self._roster.call_roll(admit=not self.is_stopping, is_busy=bool(self._shifts))
         self._last_roll_call = monotonic()
         for key, (order, worker, future) in list(self._shifts.items()):
             if self._roster.workers.get(worker.address) is not worker:
@@ -133,6 +133,13 @@ class Crew:
                 self._fail(order, worker, "it left the cluster")
             elif future.done():  # Ctrl-C may have swallowed the news
                 self._end(key)
+            elif worker.address in self._roster.paused and not self._has_begun(key, worker):
+                del self._shifts[key]
+                future.release()
+                order.backlog.put_back(order)
+
+    def _has_begun(self, key: str, worker: Worker) -> bool:
+        return any(self._roster.ask([worker.address], remote.has_begun, key).values())
 
     def _end(self, key: str) -> None:
         order, worker, future = self._shifts[key]

@@ -83,3 +83,9 @@ def stop(keys: list[str]) -> list[str]:
     for task in begun.values():
         task.is_stopped = True
     return list(begun)
+
+
+def has_begun(key: str, dask_worker: Any) -> bool:
+    """Or has ended already."""
+    task = dask_worker.state.tasks.get(key)
+    return task is not None and task.state in ("executing", "memory", "error")

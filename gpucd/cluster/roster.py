@@ -66,6 +66,7 @@ class Roster:
         self._client, self._asked, self._threads = client, device, threads
         self._seats: dict[str, tuple[object, int]] = {}  # of each worker seen: its machine and GPUs, and its rank there
         self.workers: dict[str, Worker] = {}
+        self.paused: set[str] = set()  # by Dask, for their memory: they finish a task, and begin none
         self._give_up_at = math.inf
         while not (newcomers := self._survey(self._present())):
             self._be_patient()
@@ -78,14 +79,14 @@ class Roster:
         self._asked = "cpu" if self.device.kind == "cpu" else device
         self._admit(newcomers)
 
-    def call_roll(self, *, admit: bool) -> None:
+    def call_roll(self, *, admit: bool, is_busy: bool) -> None:
         """Strike off the workers that have left, and take on new ones."""
         present = self._present()
         for address in self._seats.keys() - present:
             self.dismiss(address)
         if admit:
             self._admit(self._survey(present))
-            self._be_patient()
+            self._be_patient(is_busy=is_busy)
 
     def dismiss(self, address: str) -> None:
         """If it is still there, it is a newcomer at the next roll call."""
@@ -110,7 +111,9 @@ class Roster:
 
     def _present(self) -> dict[str, int]:
         with self._connected():
-            return dict(self._client.nthreads())
+            present = dict(self._client.nthreads())
+            self.paused = present.keys() - self._client.sync(self._client.scheduler.ncores_running)
+            return present
 
     @contextmanager
     def _connected(self) -> Iterator[None]:
@@ -121,10 +124,12 @@ class Roster:
         except (OSError, RuntimeError) as error:
             raise DeviceError(f"the Dask scheduler does not answer: {one_line(error)}") from error
 
-    def _be_patient(self) -> None:
-        self._give_up_at = math.inf if self.workers else min(self._give_up_at, monotonic() + PATIENCE_SECONDS)
+    def _be_patient(self, *, is_busy: bool = False) -> None:
+        can_go_on = is_busy or self.workers.keys() - self.paused
+        self._give_up_at = math.inf if can_go_on else min(self._give_up_at, monotonic() + PATIENCE_SECONDS)
         if monotonic() >= self._give_up_at:
-            raise DeviceError(f"the cluster has had no worker that can be used for {PATIENCE_SECONDS:g} seconds")
+            hint = "; Dask has paused some for lack of memory" if self.paused else ""
+            raise DeviceError(f"the cluster has had no worker that can be used for {PATIENCE_SECONDS:g} seconds{hint}")
 
     def _survey(self, present: dict[str, int]) -> dict[str, Worker | str]:
         """Each newcomer, or why it cannot be used."""

@@ -37,17 +37,27 @@ def generate(settings: Settings, seed: np.uint64, workers: Workers) -> tuple[Gra
 
     So fixed keys first have to find a plan. If the seed's own attempts then fail, it wires that plan's communities.
     """
+    proven, giants = prove(settings, workers), _giants(settings)
+    last_key, *keys = rng.member_keys(np.array([seed]), len(giants) + 1)
+    seating, between = _first_to_work(partial(_plan, settings, workers), [*map(_Attempt, keys, giants), proven])
+    return assemble(seating, between, last_key, workers)
+
+
+def prove(settings: Settings, workers: Workers) -> _Attempt:
+    """An attempt that works. If there is none, no seed gives a graph."""
     stubs = round(settings.n * settings.average_degree)
     needed, available = _BYTES_PER_STUB * stubs + _BYTES_PER_NODE * settings.n, psutil.virtual_memory().available
     if needed > available:
         raise MemoryLimitError(f"an LFR graph with {stubs // 2:,} edges", needed, available)
+    fixed = [_Attempt(np.uint64(key), giants) for key, giants in enumerate(_giants(settings))]
+    return _first_to_work(partial(_prove, settings, workers), fixed)
+
+
+def _giants(settings: Settings) -> list[float]:
+    """For each attempt."""
+    stubs = round(settings.n * settings.average_degree)
     attempts = int(np.clip(_STUBS_TRIED // stubs, _FEWEST_ATTEMPTS, _MOST_ATTEMPTS))
-    giants = [_GIANTS[turn * len(_GIANTS) // attempts] for turn in range(attempts)]
-    fixed = list(map(_Attempt, np.arange(attempts, dtype=np.uint64), giants))
-    proven = _first_to_work(partial(_prove, settings, workers), fixed)
-    last_key, *keys = rng.member_keys(np.array([seed]), attempts + 1)
-    seating, between = _first_to_work(partial(_plan, settings, workers), [*map(_Attempt, keys, giants), proven])
-    return assemble(seating, between, last_key, workers)
+    return [_GIANTS[turn * len(_GIANTS) // attempts] for turn in range(attempts)]
 
 
 def _first_to_work(make: Callable[[_Attempt], Made], attempts: list[_Attempt]) -> Made:

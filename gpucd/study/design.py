@@ -68,14 +68,16 @@ def _design(table: Table, home: Path, graphs: str | os.PathLike[str] | None) -> 
     if plots is not False and plots not in _PLOT_FORMATS:
         raise SettingsError(f"plots must be {', '.join(map(repr, _PLOT_FORMATS))} or false, not {plots!r}")
     shared = {"runs": _RUNS, **_picked(table, ("objective", *_BUDGET))}
+    _job(methods.DEFAULT, shared)  # so that a fault here is not laid to a method
     subjects: list[Subject] = []
+    series: dict[str, Table] = {}
     entries: list[Entry] = []
     for place, part in _parts(table, "methods"):
         with _within(place):
             entries.append(_entry(part, shared))
     for place, part in _parts(table, "lfr"):
         with _within(place):
-            subjects += _grid(part)
+            subjects += _grid(part, series)
     files = []
     for place, part in _parts(table, "graphs"):
         with _within(place):
@@ -93,12 +95,14 @@ def _entry(part: Table, shared: Table) -> Entry:
         _check_keys(part, ("method", "name", *_BUDGET))
     defaults: Any = methods.resolve(_text(part, "method"))
     _check_keys(part, ("method", "name", *_BUDGET, *vars(defaults)))
-    options = {**shared, **_picked(part, _BUDGET)}
-    if options.get("time_limit") == math.inf:
-        options["time_limit"] = None
-    job = make_job(one_edge(), method=dataclasses.replace(defaults, **_picked(part, vars(defaults))), **options)
+    job = _job(dataclasses.replace(defaults, **_picked(part, vars(defaults))), {**shared, **_picked(part, _BUDGET)})
     changes = _picked(part, (*vars(defaults), "time_limit", "resolution"))
     return Entry(_text(part, "name", _titled(defaults.name, changes)), job)
+
+
+def _job(method: Any, options: Table) -> Job:
+    given = {name: value for name, value in options.items() if (name, value) != ("time_limit", math.inf)}
+    return make_job(one_edge(), method=method, **given)
 
 
 def _file(part: Table, folder: Path) -> FileSubject:
@@ -118,7 +122,8 @@ def _file(part: Table, folder: Path) -> FileSubject:
     return FileSubject(_text(part, "name", stem), figures, path, truth, reading)
 
 
-def _grid(part: Table) -> Iterator[LfrSubject]:
+def _grid(part: Table, known: dict[str, Table]) -> Iterator[LfrSubject]:
+    """`known` has the settings of each series so far, but for mu."""
     _check_keys(part, ("name", "instances", "seed", *_LFR))
     if "n" not in part:
         raise SettingsError("n, the number of nodes, is missing")
@@ -128,8 +133,11 @@ def _grid(part: Table) -> Iterator[LfrSubject]:
         raise SettingsError(f"a grid must have from 1 to {_MOST_GRAPHS:,} graphs, not {count:,}")
     named = [name for name in axes if name != "mu" and (len(axes[name]) > 1 or (name == "n" and "name" not in part))]
     for values in itertools.product(*axes.values()):
-        settings = make_settings(**_LFR | dict(zip(axes, values, strict=True)))
+        given = _LFR | dict(zip(axes, values, strict=True))
+        settings, alike = make_settings(**given), given | {"mu": None}
         series = _titled(_text(part, "name", "LFR"), {name: getattr(settings, name) for name in named})
+        if known.setdefault(series, alike) != alike:
+            raise SettingsError(f"an earlier table has other settings for {series!r}; give each its own name")
         for seed in range(int(first), int(first) + instances):
             yield LfrSubject(_titled(series, {"mu": settings.mu, "seed": seed}), series, settings, seed)
 

@@ -134,7 +134,11 @@ def _boxes(runs: pd.DataFrame, quality: str, styles: Styles, axes: Axes) -> None
             flierprops={"markeredgecolor": colour, "markersize": 3},
             **lines,
         )
-    names = [shortened(method, 22) for method in methods]
+    heads, tails = (
+        [shortened(method, 22) for method in methods],
+        [shortened(method[::-1], 22)[::-1] for method in methods],
+    )
+    names = next((names for names in (heads, tails) if len(set(names)) == len(names)), list(methods))
     axes.set_xticks(
         range(len(methods)), names, rotation=30, ha="right", rotation_mode="anchor", fontsize=FONT_SIZE - 1, **PLAIN
     )

@@ -15,9 +15,8 @@ from gpucd.study.ranks import LEVEL
 from gpucd.study.subjects import FileSubject
 from gpucd.study.tables import Study, Trial
 
-_OWN_FILES = re.compile(
-    r"(summary|published|recovery|tests)\.(csv|tex)|(convergence|boxes|nmi-mu)(-\d+)?\.(svg|pdf|png)"
-)
+_TABLES = [f"{name}.{kind}" for name in ("summary", "published", "recovery", "tests") for kind in ("csv", "tex")]
+_PICTURE = re.compile(rb"^!?\[([-\w]+\.(?:svg|pdf|png))\]\(\1\)$", re.MULTILINE)  # in report.md
 
 
 def _p_value(p: float) -> str:
@@ -73,10 +72,11 @@ def write_report(study: Study, trials: Sequence[Trial], plot_format: str | None)
     pictures = plots.draw(study, trials, quality, plot_format) if plot_format else []
     if pictures:
         page += ["## Plots", *(f"{'' if plot_format == 'pdf' else '!'}[{name}]({name})" for name in pictures)]
-    _write(study, "report.md", "\n\n".join(page) + "\n")
-    for path in study.folder.iterdir():  # an earlier report's would show other runs
-        if _OWN_FILES.fullmatch(path.name) and path.name not in (*texts, *pictures):
-            path.unlink()
+    report = study.folder / "report.md"
+    drawn_before = map(bytes.decode, _PICTURE.findall(report.read_bytes() if report.is_file() else b""))
+    for name in {*_TABLES, *drawn_before} - {*texts, *pictures}:  # they would show other runs
+        (study.folder / name).unlink(missing_ok=True)
+    _write(study, report.name, "\n\n".join(page) + "\n")
 
 
 def _write(study: Study, name: str, text: str) -> None:
@@ -140,11 +140,19 @@ def _published(summary: pd.DataFrame, trials: Sequence[Trial]) -> _Section:
     """With a column for each graph, as the papers have it."""
     figures = {subject.name: subject.published for subject, *_ in trials if isinstance(subject, FileSubject)}
     rows = [(graph, name, "published", value) for graph in figures for name, value in figures[graph].items()]
+    sources = {entry.name: _source(cell.key.objective, cell.key.resolution) for _, entry, cell, _ in trials}
     own = summary[["graph", "method", "best"]].itertuples(index=False)
-    rows += [(graph, method, "best here", best) for graph, method, best in own if figures.get(graph)]
+    rows += [(graph, method, sources[method], best) for graph, method, best in own if figures.get(graph)]
     values = {(graph, method, source): value for graph, method, source, value in rows}
     lines, graphs = dict.fromkeys(row[1:3] for row in rows), dict.fromkeys(row[0] for row in rows)
     columns = [Column(title, [line[place] for line in lines]) for place, title in enumerate(("method", "source"))]
     columns += [Column(graph, [values.get((graph, *line)) for line in lines], _FIGURE) for graph in graphs]
     frame = pd.DataFrame(rows, columns=["graph", "method", "source", "value"])
     return _Section("published", "Published figures", "As the study file gives them.", frame, columns)
+
+
+def _source(objective: str, resolution: float | str) -> str:
+    """A figure that is not plain modularity must not pass for one."""
+    if (objective, resolution) == ("modularity", 1):
+        return "best here"
+    return f"best here, {quality_name(objective)} at resolution {resolution}"

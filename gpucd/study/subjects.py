@@ -9,9 +9,13 @@ import psutil
 from numpy.typing import NDArray
 
 from gpucd import api
+from gpucd.budget import Budget
+from gpucd.errors import SettingsError
+from gpucd.generator.generate import prove
 from gpucd.generator.settings import Settings
 from gpucd.graph import Graph, read_graph
 from gpucd.partitions import as_partition
+from gpucd.workers import Workers
 
 _KEPT_SHARE = 0.1  # of the free memory, for the files that were read to check them
 _BYTES_PER_NODE, _BYTES_PER_ARC = 100, 16
@@ -49,7 +53,13 @@ Subject = FileSubject | LfrSubject
 
 
 def loaded(subjects: Sequence[Subject], threads: int | None) -> Iterator[Loaded]:
-    """Each in turn. Every file is read at once, since a fault in one must not wait for hours of runs."""
+    """Each in turn. Files are read and settings tried at once, since a fault must not wait for hours of runs."""
+    with Workers(threads, Budget()) as workers:
+        for settings, name in {s.settings: s.name for s in subjects if isinstance(s, LfrSubject)}.items():
+            try:
+                prove(settings, workers)
+            except SettingsError as error:
+                raise SettingsError(f"{name}: {error}") from None
     kept, room = {}, _KEPT_SHARE * psutil.virtual_memory().available
     for subject in subjects:
         if isinstance(subject, FileSubject):

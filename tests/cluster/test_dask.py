@@ -223,3 +223,23 @@ def test_a_worker_that_is_killed_mid_run_changes_nothing(client, caplog):
 
     assert_same(gpucd.detect(graph, client=client, callback=kill, **options), gpucd.detect(graph, **options))
     assert "its runs start again" in caplog.text
+
+
+def test_a_paused_worker_s_runs_go_to_another(client):
+    def set_status(name, dask_worker):
+        from distributed.core import Status
+
+        dask_worker.memory_manager.memory_pause_fraction = False  # or Dask would wake it again
+        dask_worker.status = Status[name]
+
+    def pause(_):
+        client.run(set_status, "paused", workers=[address])
+
+    address, graph = min(client.nthreads()), gpucd.lfr(2000)[0]
+    expected = gpucd.detect(graph, method="leiden", runs=60).run_labels.tolist()
+    try:
+        for callback in (pause, None):  # in the middle of a call, and from its start
+            found = gpucd.detect(graph, method="leiden", runs=60, client=client, callback=callback)
+            assert found.run_labels.tolist() == expected
+    finally:
+        client.run(set_status, "running", workers=[address])

@@ -100,3 +100,32 @@ def test_the_papers_example_stands_beside_their_figures(graphs):
 
 def test_the_command_is_imported_without_numpy():
     subprocess.run([sys.executable, "-c", "import gpucd.cli.study, sys; assert 'numpy' not in sys.modules"], check=True)
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
+        ({"lfr": [{"n": 300, "average_degree": 5}, {"n": 300, "seed": 9}]}, "number 2: an earlier table has other"),
+        ({"lfr": [{"n": 300}], "runs": "2"}, "^runs must be"),
+        (
+            {
+                "lfr": [
+                    {
+                        "n": 1000,
+                        "mu": [0.5, 0.1],
+                        "average_degree": 35,
+                        "max_degree": 50,
+                        "min_community": 10,
+                        "max_community": 50,
+                        "tau2": 3,
+                    }
+                ]
+            },
+            "^LFR n=1000 mu=.*too few places",
+        ),
+    ],
+)
+def test_faults_of_the_whole_study_come_before_any_run(tmp_path, study, message):
+    with pytest.raises(gpucd.SettingsError, match=message):
+        gpucd.run_study({"methods": [{"method": "leiden"}], **study}, tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -137,6 +137,7 @@ def test_no_file_of_an_earlier_report_is_left(monkeypatch):
     run_study("study.toml", "out")
     for name in ("nmi-mu.svg", "notes.txt"):
         Path("out", name).touch()
+    Path("out/report.md").write_text("![nmi-mu.svg](nmi-mu.svg)\n")
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     write_study(STUDY[: STUDY.index("[[lfr]]")].replace("plots = false", "") + '[[methods]]\nmethod = "leiden"')
     ending = study_command()
@@ -151,3 +152,13 @@ def test_the_manual_s_study_runs():
     text, code = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("toml", "python"))
     write_study(text.replace("runs = 30", "runs = 1\nplots = false").replace("instances = 5", "instances = 1"))
     exec(code.replace("gpucd.run_study", "run_study"), {"run_study": run_study})
+
+
+def test_other_resolutions_are_marked_and_a_user_s_files_stay():
+    graphs, methods = [{"file": "club.txt", "published": {"x": 0.42}}], [{"method": "leiden", "resolution": 2}]
+    study = {"runs": 2, "plots": False, "graphs": graphs, "methods": methods}
+    gpucd.run_study(study, "out")
+    assert "modularity at resolution 2" in Path("out/published.tex").read_text()
+    Path("out/boxes-2.svg").touch()
+    gpucd.run_study(study, "out")
+    assert Path("out/boxes-2.svg").exists()
