@@ -202,7 +202,7 @@ def test_a_lost_chunk_gets_its_time_afresh(client, monkeypatch):
 
     monkeypatch.setattr(client, "submit", losing_the_first)
     result = gpucd.detect(random_graph(3), runs=6, time_limit=0.2, client=client)
-    assert (len(lost), len(result.run_seeds)) == (3, 6)
+    assert len(lost) >= 3 and len(result.run_seeds) == 6  # both workers may share the lost runs
     assert result.run_evaluations.min() > 2
 
 
