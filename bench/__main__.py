@@ -21,6 +21,7 @@ ON_THE_CPU = (
     "search",
     "memory",
     "startup",
+    "wide",
     "host",
 )
 ON_A_GPU = "gpu", "gpu_multilevel", "parallel", "gpu_report"

@@ -42,12 +42,16 @@ def heavy_tailed(edges: int) -> gpucd.Graph:
     return gpucd.Graph(matrix + matrix.T)
 
 
+def lfr(edges: int) -> gpucd.Graph:
+    return gpucd.lfr(max(edges // 10, 100), seed=7)[0]
+
+
 def named(edges: int) -> gpucd.Graph:
-    graph = gpucd.lfr(max(edges // 10, 100), seed=7)[0]
+    graph = lfr(edges)
     return gpucd.Graph(graph, nodes=[f"user {node:x}" for node in graph.nodes])
 
 
 SHAPES: dict[str, Callable[[int], gpucd.Graph]] = {
     shape.__name__.replace("_", "-"): shape
-    for shape in (path, star, grid, clique, isolated, random, heavy_tailed, named)
+    for shape in (lfr, path, star, grid, clique, isolated, random, heavy_tailed, named)
 }

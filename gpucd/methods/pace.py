@@ -66,7 +66,8 @@ class Pace:
         # Of each member. The first generation is short, which gives an early answer and shows the pace.
         self.cycles = np.full((batch.runs, batch.members), _LEAST_CYCLES)
         self.annealing_work = np.zeros_like(self.cycles)  # for the swarm to fill in
-        self.vague, self._is_first = np.zeros(batch.runs, bool), True
+        self.spread = np.zeros(batch.runs)  # of the members' first qualities, until the first generation is judged
+        self.vague = np.zeros(batch.runs, bool)
 
     def used(self) -> Floats:
         return np.full(len(self._work), self._clock.seconds - self._started) if self.timed else self._work.astype(float)
@@ -82,9 +83,9 @@ class Pace:
         """Plan the next generation of `runs` from their last."""
         passes_per_cycle = (self.annealing_work[runs] / self.cycles[runs]).min(axis=1) / self._pass
         gaining = gains > _LARGE_GAIN
-        # The first generation is too short to show that nothing can be gained, so it never ends such a search.
-        untried = self._is_first & (self.progress()[runs] > _EARLY)
-        self.vague[runs], self._is_first = (gaining | untried) & (passes_per_cycle > _VAGUE_PASSES_PER_CYCLE), False
+        # Where the starts differed much, the first generation is too short to show that nothing can be gained.
+        untried = (self.spread[runs] > _LARGE_GAIN) & (self.progress()[runs] > _EARLY)
+        self.vague[runs], self.spread[runs] = (gaining | untried) & (passes_per_cycle > _VAGUE_PASSES_PER_CYCLE), 0
         least_passes = np.select([self.vague[runs], gaining], [_VAGUE_PASSES, _GAINING_PASSES], 0)
         self._allowed_work[runs] = np.maximum(self._usual_work, self._effort * least_passes * self._pass)
         self.cycles[runs] = self._affordable(runs, self._wanted(runs), used_before[runs])

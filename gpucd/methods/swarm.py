@@ -67,7 +67,9 @@ class SwarmState(MultilevelState, ABC):
 
     def step(self, iteration: int) -> float:
         if iteration == 0:
-            self.populate(self.first_solutions())
+            qualities = self.first_solutions()
+            self.pace.spread = np.ptp(qualities.reshape(-1, self.size), axis=1)
+            self.populate(qualities)
         else:
             used, before = self.pace.used(), self.best_quality[self.active]
             self.generation(iteration)

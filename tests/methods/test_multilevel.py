@@ -12,8 +12,10 @@ from scipy import sparse
 import gpucd
 from gpucd.budget import OutOfTime
 from gpucd.cpu.backend import CpuBackend
+from gpucd.devices import open_backend
+from gpucd.methods.protocol import Problem
 from gpucd.objective import modularity_objective
-from tests.support import MULTILEVEL, assert_sound, canonical, random_graph, triangles
+from tests.support import MULTILEVEL, assert_sound, canonical, random_graph, start, triangles
 
 every_method = pytest.mark.parametrize("method", ["leiden", "bees", "wolves"])
 both_swarms = pytest.mark.parametrize("kind", [gpucd.Bees, gpucd.Wolves])
@@ -219,3 +221,13 @@ def test_the_default_passes_leiden_where_its_first_generation_gains_nothing():
     result = gpucd.detect(arcs, directed=False, device="cpu")
     assert result.history[2] == result.history[1]
     assert result.modularity > gpucd.detect(arcs, directed=False, method="leiden", device="cpu").modularity + 0.005
+
+
+@pytest.mark.parametrize(("spread", "is_vague"), [(1e-5, False), (1e-3, True)])
+def test_a_spent_budget_is_extended_only_where_the_starts_differ(workers, spread, is_vague):
+    objective = modularity_objective(gpucd.Graph(nx.path_graph(9)))
+    with open_backend("cpu", objective, workers) as backend:
+        pace = start(Problem(objective, backend, workers), gpucd.Wolves()).pace
+    pace._work[:], pace.annealing_work[:], pace.spread[:] = 10**9, 10**6, spread
+    pace.adapt(np.arange(1), np.zeros(1), np.zeros(1))
+    assert pace.vague.tolist() == [is_vague]
