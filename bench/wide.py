@@ -100,6 +100,7 @@ def beside(own: float, peer: float) -> str:
 
 def rows(shape: str) -> Iterator[tuple[object, ...]]:
     jobs = ON_EVERY_SHAPE + (ON_LFR + AGAINST_LEIDEN if shape == "lfr" else ())
+    jobs = jobs[1:] if shape == "isolated" else jobs  # an edge list cannot hold such nodes
     costs: dict[Job, list[tuple[Cost, Cost]]] = {job: [] for job in jobs}
     for edges in SIZES.values():
         with tempfile.TemporaryDirectory() as name:
