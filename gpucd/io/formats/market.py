@@ -38,7 +38,7 @@ def read(data: bytes, options: Options) -> Parts:
         check_shape((rows, columns), entries)
         if entries > 2 * len(text):
             raise InputError(f"it declares {entries:,} entries, and is too short for them; is it cut off?")
-        matrix = sparse.coo_array(scipy.io.mmread(io.BytesIO(text)))
+        matrix = sparse.coo_array(scipy.io.mmread(io.BytesIO(text), spmatrix=False))
     if b"general" not in banner and b"coordinate" in banner and _lists_both_triangles(matrix, entries):
         raise InputError("it is declared symmetric, and lists entries both ways: declare it general")
     weighted = options.weighted and b"pattern" not in banner
