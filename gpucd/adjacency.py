@@ -60,8 +60,7 @@ def from_matrix(
     if not weighted or source.dtype.kind == "b":
         matrix.data[:] = 1
     check_weights(matrix, nodes)
-    is_plain = matrix.data.min(initial=1) == matrix.data.max(initial=1) == 1
-    notes = (note or (UNWEIGHTED if is_plain else "weights from the matrix"),)
+    notes = (note or (UNWEIGHTED if is_all_ones(matrix) else "weights from the matrix"),)
     if (symmetric := _symmetric(matrix, source.dtype)) is not None:
         return Parts(nodes, symmetric, bool(directed), notes)
     check_size(len(nodes), matrix.nnz)
@@ -70,6 +69,10 @@ def from_matrix(
     folded = _canonical(matrix.maximum(matrix.T)) if notes == (UNWEIGHTED,) else both_ways(matrix)
     check_weights(folded, nodes)
     return Parts(nodes, folded, False, (*notes, FOLDED))
+
+
+def is_all_ones(matrix: sparse.csr_array) -> bool:
+    return bool(matrix.data.min(initial=1) == matrix.data.max(initial=1) == 1)
 
 
 def both_ways(arcs: sparse.csr_array) -> sparse.csr_array:
@@ -161,8 +164,10 @@ def _symmetric(matrix: sparse.csr_array, dtype: np.dtype[Any]) -> sparse.csr_arr
     """The matrix, with the two directions made equal if they differ only by rounding in `dtype`; otherwise None."""
     if is_symmetric(matrix):
         return matrix
+    if dtype.kind != "f":
+        return None
     in_degrees = np.bincount(matrix.indices, minlength=matrix.shape[0])
-    if dtype.kind != "f" or not np.array_equal(in_degrees, np.diff(matrix.indptr)):
+    if not np.array_equal(in_degrees, np.diff(matrix.indptr)):
         return None
     larger = _canonical(matrix.maximum(matrix.T))
     rounding = _ROUNDING_STEPS * float(np.finfo(dtype).eps)

@@ -52,6 +52,11 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def one_line(error: BaseException) -> str:
+    """Another library's error, for a message."""
+    return " ".join(str(error).split()) or type(error).__name__
+
+
 def warn(warning: Warning) -> None:
     """Point at the user's line, however deep the call."""
     frame, level = sys._getframe(), 1

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from gpucd.adjacency import UNWEIGHTED, Parts, from_matrix
+from gpucd.adjacency import UNWEIGHTED, Parts, from_matrix, is_all_ones
 from gpucd.errors import InputError, counted
 from gpucd.io.objects import convert
 from gpucd.io.options import Options
@@ -74,7 +74,7 @@ class Graph:
     @classmethod
     def numbered(cls, adjacency: sparse.csr_array) -> Self:
         """Take over an undirected adjacency that gpucd has made, on the nodes 0 to n - 1."""
-        note = UNWEIGHTED if adjacency.data.max(initial=1) == adjacency.data.min(initial=1) == 1 else "weighted"
+        note = UNWEIGHTED if is_all_ones(adjacency) else "weighted"
         return cls.trusted(Parts(range(adjacency.shape[0]), adjacency, False, (note,)))
 
     def _keep(self, parts: Parts, path: Path | None = None) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gpucd import display
 from gpucd.analysis.stability import stability
+from gpucd.analysis.ties import are_tied
 from gpucd.budget import Budget
 from gpucd.comparison import Comparison, compare
 from gpucd.ensemble import find_consensus, qualities_at
@@ -107,7 +108,7 @@ class Result:
     @property
     def hits(self) -> int:
         """How many runs reached the best quality, rounding errors aside."""
-        return int(np.isclose(self.run_quality, self.quality, rtol=1e-12, atol=1e-12).sum())
+        return int(are_tied(self.run_quality, self.quality).sum())
 
     @property
     def n_communities(self) -> int:

@@ -7,6 +7,7 @@ import click
 
 import gpucd
 from gpucd.cli import options, report
+from gpucd.display import communities
 
 
 @click.command()
@@ -42,4 +43,4 @@ def lfr(n: int, output: Path, truth: Path, **settings: Any) -> None:
             write_edges(stream, graph.adjacency)
     click.echo(report.describe_graph(str(output), graph), err=True)
     mixing = 1 - gpucd.modularity(graph, labels, resolution=0, threads=settings["threads"])
-    click.echo(f"{truth}: {report.communities(int(labels.max()) + 1)}, realised mu {mixing:.4f}", err=True)
+    click.echo(f"{truth}: {communities(int(labels.max()) + 1)}, realised mu {mixing:.4f}", err=True)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gpucd.display import communities as communities
-from gpucd.display import describe_partition as describe_partition
+from gpucd.display import describe_partition
 
 if TYPE_CHECKING:
     from gpucd.comparison import Comparison

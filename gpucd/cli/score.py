@@ -8,6 +8,7 @@ import click
 
 import gpucd
 from gpucd.cli import options, report
+from gpucd.display import describe_partition
 
 
 @click.command()
@@ -33,7 +34,7 @@ def score(
     value = gpucd.modularity(graph, given, resolution=resolution, threads=threads)
     count = len(community_sizes(given))
     figures = {**graph.figures(), "resolution": resolution, "modularity": value, "communities": count}
-    lines = [report.describe_partition(value, count) + (f", at resolution {resolution:g}" if resolution != 1 else "")]
+    lines = [describe_partition(value, count) + (f", at resolution {resolution:g}" if resolution != 1 else "")]
     if truth is not None:
         comparison = gpucd.compare(graph, given, truth, resolution=resolution, threads=threads)
         figures |= report.comparison_figures(comparison)

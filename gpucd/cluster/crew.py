@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 from gpucd.cluster import remote
 from gpucd.cluster.backlog import Backlog, Capacity, Order
-from gpucd.cluster.roster import ROLL_CALL_SECONDS, Roster, Worker, one_line
+from gpucd.cluster.roster import ROLL_CALL_SECONDS, Roster, Worker
+from gpucd.errors import one_line
 from gpucd.search import Progress
 
 Watcher = Callable[[Order, Progress], None]

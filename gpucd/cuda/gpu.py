@@ -13,7 +13,7 @@ import numpy as np
 
 from gpucd.cuda import source
 from gpucd.cuda.launcher import Launcher
-from gpucd.errors import DeviceError
+from gpucd.errors import DeviceError, one_line
 
 _NO_DEVICE, _STUB_LIBRARY = 100, 34  # the driver's error codes
 
@@ -92,4 +92,4 @@ def _explained(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # CuPy, its loader, NVRTC and the driver each have their own classes
-        raise DeviceError(f"{name} does not work: {' '.join(str(error).split())}") from error
+        raise DeviceError(f"{name} does not work: {one_line(error)}") from error

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gpucd.errors import InputError
+from gpucd.errors import InputError, one_line
 from gpucd.io.layout import Layout
 from gpucd.io.table import EMPTY_ROW, SAMPLE_ROWS, SPACES, Row, Table
 from gpucd.io.text import at_line
@@ -75,7 +75,7 @@ def _parse(table: Table, layout: Layout, sample: list[Row], advice: str, text: t
                 raise _wrong_width(row.line, row.width, layout, advice) from None
         if "EOF inside string" in str(error):
             raise at_line(row.line, "a quote is never closed") from None
-        raise InputError(" ".join(str(error).split())) from None
+        raise InputError(one_line(error)) from None
     if surplus := [frame[column].astype(str).str.strip() != "" for column in frame.columns[layout.width :]]:
         _refuse_rows(np.any(surplus, axis=0), table, layout, advice)
     return frame.iloc[:, : layout.width]

@@ -16,7 +16,7 @@ from typing import IO, Any
 import numpy as np
 import psutil
 
-from gpucd.errors import InputError
+from gpucd.errors import InputError, one_line
 
 STANDARD_INPUT = "-"
 
@@ -123,7 +123,7 @@ def delegated(kind: str, extra: str = "") -> Iterator[None]:
     except ImportError:
         raise InputError(f"to read {kind}, install gpucd's extra '{extra}'") from None
     except Exception as error:
-        raise InputError(f"cannot be read as {kind}: {' '.join(str(error).split()) or type(error).__name__}") from None
+        raise InputError(f"cannot be read as {kind}: {one_line(error)}") from None
 
 
 def line_of(text: bytes, offset: int) -> int:

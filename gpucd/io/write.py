@@ -117,13 +117,18 @@ def unescaped(field: str) -> str:
     return field[1:] if field.startswith("'") and _FORMULA.match(field, 1) else field
 
 
+def json_names(nodes: Iterable[Hashable]) -> list[int | str]:
+    """Stored studies' fingerprints depend on this."""
+    return [int(node) if isinstance(node, Integral) else str(node) for node in nodes]
+
+
 def _write_lines(stream: TextIO, lines: Iterator[str]) -> None:
     while block := "".join(islice(lines, 65_536)):  # a terminal would be flushed after every single row
         stream.write(block)
 
 
 def _write_json(stream: TextIO, labelled: Labelled) -> None:
-    names = [int(node) if isinstance(node, Integral) else str(node) for node in labelled.nodes]
+    names = json_names(labelled.nodes)
     labels = {"node": names, **{name: column.tolist() for name, column in labelled.columns.items()}}
     stream.write(json.dumps({**labelled.figures(), "labels": labels}, ensure_ascii=False) + "\n")
 

@@ -7,7 +7,6 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +17,7 @@ from gpucd.errors import OutputError
 from gpucd.graph import Graph
 from gpucd.io.files import whole_file
 from gpucd.io.text import shown
+from gpucd.io.write import json_names
 from gpucd.job import Job
 from gpucd.methods import METHODS
 from gpucd.methods.protocol import Method
@@ -83,7 +83,7 @@ class Folder:
 
     def add_graph(self, graph: Graph) -> str:
         """Store the names that the labels are aligned with. Returns the graph's fingerprint."""
-        nodes = [int(node) if isinstance(node, Integral) else str(node) for node in _listed(graph)] or None
+        nodes = json_names(_listed(graph)) or None
         matrix, digest = graph.adjacency, hashlib.sha256(json.dumps([graph.n_nodes, graph.directed, nodes]).encode())
         for array, kind in ((matrix.indptr, "<u4"), (matrix.indices, "<u4"), (matrix.data, "<f8")):
             digest.update(np.ascontiguousarray(array, kind).data)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gpucd.analysis.ties import are_tied
 from gpucd.backend import Floats
 
 LEVEL = 0.05
-_ROUNDING = 1e-12  # as in `Result.hits`
 
 
 class Sample(NamedTuple):
@@ -33,10 +33,6 @@ class Test(NamedTuple):
     p: float
     p_holm: float = 1.0
     better: str | None = None
-
-
-def are_tied(first: ArrayLike, second: ArrayLike) -> NDArray[np.bool]:
-    return np.isclose(first, second, rtol=_ROUNDING, atol=_ROUNDING)
 
 
 def holm(p: ArrayLike) -> Floats:

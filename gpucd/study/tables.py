@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gpucd.analysis.agreement import Agreement, agreement
+from gpucd.analysis.ties import are_tied
 from gpucd.backend import Floats
 from gpucd.budget import Budget
 from gpucd.errors import InputError, SettingsError, counted
@@ -18,7 +19,7 @@ from gpucd.search import stack_histories
 from gpucd.study.chunk import Chunk
 from gpucd.study.design import Entry
 from gpucd.study.folder import Cell, Folder
-from gpucd.study.ranks import Sample, Test, are_tied, rank_tests
+from gpucd.study.ranks import Sample, Test, rank_tests
 from gpucd.study.subjects import FileSubject, LfrSubject, Subject
 from gpucd.workers import Workers
 
