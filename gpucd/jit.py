@@ -6,7 +6,6 @@ counts, whose atomic updates on shared arrays would make the threads wait for ea
 
 import hashlib
 import logging
-import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -16,6 +15,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -31,7 +32,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_source_digest()}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no cache folder is writable
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
 
 
@@ -68,6 +69,15 @@ def load(function: Callable[..., None], *arguments: object) -> None:
     job.result()
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Reads a kernel without first importing all that Numba can compile, which takes a fifth of a small job's time."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 class _CompileListener(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         _announce()
@@ -85,5 +95,5 @@ def _announce() -> None:
 def _source_digest() -> str:
     """Of every module that uses Numba. The constants of compiled code must stand in one of these."""
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    compiled = (source for source in sources if re.search(rb"\b(jit|numba)\b", source))
+    compiled = (source for source in sources if b"jit" in source or b"numba" in source)
     return hashlib.sha256(b"".join(compiled)).hexdigest()[:12]

@@ -47,16 +47,17 @@ def test_a_kernel_works_where_no_cache_can_be_written(monkeypatch):
     assert jit.kernel(lambda number: number + 1)(1) == 2
 
 
-def test_the_cache_notices_an_edit_to_a_helper_in_another_file(tmp_path):
+def test_the_cache_spares_the_compiler_s_imports_and_notices_an_edit_to_a_helper_in_another_file(tmp_path):
     shutil.copytree(Path(gpucd.__file__).parent, tmp_path / "gpucd", ignore=shutil.ignore_patterns("__pycache__"))
 
     def decode():
-        command = [sys.executable, "-B", "-c", "import gpucd; print(gpucd.decode([0, 1]))"]
+        code = "import gpucd, sys; print(gpucd.decode([0, 1]), 'numba.np.arraymath' in sys.modules)"
+        command = [sys.executable, "-B", "-c", code]
         environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
         return done.stdout.strip(), "compiling" in done.stderr
 
-    assert [decode(), decode()] == [("[0 1]", True), ("[0 1]", False)]
+    assert [decode(), decode()] == [("[0 1] True", True), ("[0 1] False", False)]
     helper = tmp_path / "gpucd" / "labelling.py"
     helper.write_text(helper.read_text().replace("count = np.uint32(0)", "count = np.uint32(5)"))
-    assert decode() == ("[5 6]", True)
+    assert decode() == ("[5 6] True", True)

@@ -12,7 +12,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from gpucd import jit
 from gpucd.labelling import Row
@@ -28,6 +27,8 @@ MOST_ROUNDS = 12  # after which the best partition of the last one settles what 
 
 def consensus(workers: Workers, arcs: sparse.csr_array, labels: Labels, threshold: float, solve: Solver) -> Labels:
     """Connected communities [n], from labels [runs, n]. `arcs` holds each edge once."""
+    from scipy.sparse.csgraph import connected_components  # it imports SciPy's linear algebra
+
     group_of = np.arange(labels.shape[1], dtype=np.int32)
     for done in range(MOST_ROUNDS + 1):
         tails, heads = (ends.astype(np.uint32) for ends in arcs.tocoo().coords)
