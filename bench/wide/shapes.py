@@ -48,7 +48,7 @@ def lfr(edges: int) -> gpucd.Graph:
 
 def named(edges: int) -> gpucd.Graph:
     graph = lfr(edges)
-    return gpucd.Graph(graph, nodes=[f"user {node:x}" for node in graph.nodes])
+    return gpucd.Graph(graph, nodes=[f"user_{node:x}" for node in graph.nodes])
 
 
 SHAPES: dict[str, Callable[[int], gpucd.Graph]] = {

@@ -1,0 +1,34 @@
+"""One job in a process of its own, and what it costs."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+PATIENCE = 60  # seconds, after which a process is stopped
+LOG = "log.txt"
+
+
+class Cost(NamedTuple):
+    seconds: float  # infinite if it was stopped
+    memory: int
+
+
+def cost(words: str, folder: Path, patience: float = PATIENCE) -> Cost:
+    """Of `python -m WORDS`."""
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    with (folder / LOG).open("wb") as log:
+        start = time.perf_counter()
+        command = [sys.executable, "-m", *words.split()]
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        (limit := threading.Timer(patience, process.kill)).start()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - start, status
+        limit.cancel()
+    if status and seconds < patience:
+        raise SystemExit(f"{words} failed:\n{(folder / LOG).read_text(encoding='utf-8')}")
+    return Cost(float("inf") if status else seconds, usage.ru_maxrss)
