@@ -7,9 +7,10 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import public_graph, save
 from bench.graphs import records
+from bench.inputs import public_graph
 from bench.leiden import own, trial
+from gpucd.plot.figure import save
 
 PLOT = Path("docs/modularity-time.svg")
 GRAPHS = "astro-ph", "cond-mat-2005"

@@ -10,8 +10,9 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import checked, medians, print_table, public_graph
+from bench.common import checked, medians, print_table
 from bench.graphs import TUNED, larger_graphs, record_graphs, records, title
+from bench.inputs import public_graph
 from bench.leiden import trial
 
 PEER_RUNS, OWN_RUNS = 10, 3

@@ -11,8 +11,9 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import LFR, checked, lfr_graph, print_table, public_graph, timed
+from bench.common import checked, print_table, timed
 from bench.graphs import nearest_neighbours
+from bench.inputs import LFR, lfr_graph, public_graph
 
 CELLS = 50_000
 RESOLUTIONS = np.linspace(0.2, 2, 10).round(1).tolist()

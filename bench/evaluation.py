@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 import gpucd
-from bench.common import lfr_graph, print_table, public_graph, random_genomes, timed, worst_shapes
+from bench.common import print_table, timed
+from bench.inputs import lfr_graph, public_graph, random_genomes, worst_shapes
 from gpucd import reference
 
 _CELLS = 3_200_000  # members x nodes, of every population here

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import gpucd
-from bench.common import checked, from_edges, print_table, public_graph, random_genomes, timed, worst_shapes
+from bench.common import checked, print_table, timed
+from bench.inputs import from_edges, public_graph, random_genomes, worst_shapes
 from gpucd.budget import Budget
 from gpucd.devices import open_backend
 from gpucd.objective import modularity_objective

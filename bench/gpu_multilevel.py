@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 import gpucd
-from bench.common import LFR, checked, from_edges, print_table, public_graph, timed
+from bench.common import checked, print_table, timed
 from bench.graphs import records
+from bench.inputs import LFR, from_edges, public_graph
 from gpucd import rng
 from gpucd.backend import Improved, Schedule
 from gpucd.budget import Budget

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse, spatial
 
 import gpucd
-from bench.common import from_edges, lfr_graph, public_graph
+from bench.inputs import from_edges, lfr_graph, public_graph
 
 SMALL_NODES = 2000
 

@@ -8,8 +8,9 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import on_one_and_two_threads, print_table, public_graph
+from bench.common import on_one_and_two_threads, print_table
 from bench.graphs import TUNED, larger_graphs, title
+from bench.inputs import public_graph
 
 SLACK = 1e-4
 MOST_CYCLES = 12

@@ -7,7 +7,8 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import LFR, alone, checked, from_networkit, mixing, networkit_lfr, peak, print_table, timed
+from bench.common import alone, checked, peak, print_table, timed
+from bench.inputs import LFR, from_networkit, mixing, networkit_lfr
 
 MU = 0.4
 

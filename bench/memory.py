@@ -4,7 +4,8 @@ import tracemalloc
 from collections.abc import Iterator
 
 import gpucd
-from bench.common import checked, lfr_graph, print_table, public_graph
+from bench.common import checked, print_table
+from bench.inputs import lfr_graph, public_graph
 
 METHODS = gpucd.Bsodcs(iterations=1), gpucd.GwoLp(iterations=1)
 

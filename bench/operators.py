@@ -7,8 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 import gpucd
-from bench.common import checked, print_table, public_graph
+from bench.common import checked, print_table
 from bench.graphs import record_graphs, records
+from bench.inputs import public_graph
 
 SECONDS, SEEDS = 0.5, range(5)
 VARIANTS = {

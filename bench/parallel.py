@@ -7,8 +7,9 @@ import networkx as nx
 import numpy as np
 
 import gpucd
-from bench.common import LFR, checked, print_table, public_graph
+from bench.common import checked, print_table
 from bench.graphs import nearest_neighbours, records
+from bench.inputs import LFR, public_graph
 
 TINY_NODES = 200
 

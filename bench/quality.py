@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import networkx as nx
 
 import gpucd
-from bench.common import checked, print_table, public_graph
+from bench.common import checked, print_table
+from bench.inputs import public_graph
 
 SETS, RUNS = 20, 30
 BEE_PAPER = {"karate": 0.4198, "dolphins": 0.5285, "football": 0.6043, "polbooks": 0.5265}

@@ -10,7 +10,8 @@ import numpy as np
 from scipy import sparse
 
 import gpucd
-from bench.common import LFR, alone, peak, print_table, timed
+from bench.common import alone, peak, print_table, timed
+from bench.inputs import LFR
 
 Reader = Callable[[str], int]  # gives the number of edges
 

@@ -7,8 +7,9 @@ import numpy as np
 
 import gpucd
 from bench import peers
-from bench.common import checked, medians, print_table, public_graph
+from bench.common import checked, medians, print_table
 from bench.graphs import SMALL_NODES, record_graphs, records
+from bench.inputs import public_graph
 from bench.leiden import trial
 
 SEEDS = range(3)

@@ -10,7 +10,9 @@ from sklearn import metrics
 
 import gpucd
 from bench import peers
-from bench.common import LFR, checked, print_table, save, timed
+from bench.common import checked, print_table, timed
+from bench.inputs import LFR
+from gpucd.plot.figure import save
 
 PLOT = Path("docs/nmi-mu.svg")
 MUS = 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8

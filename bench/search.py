@@ -4,8 +4,9 @@ import dataclasses
 from collections.abc import Iterator
 
 import gpucd
-from bench.common import lfr_graph, on_one_and_two_threads, print_table, public_graph, timed
+from bench.common import on_one_and_two_threads, print_table, timed
 from bench.evaluation import evaluate, population
+from bench.inputs import lfr_graph, public_graph
 
 RUNS = 30
 

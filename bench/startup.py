@@ -9,7 +9,7 @@ from bench.common import print_table, timed
 
 
 def command(arguments: str, cache: str, expected: str) -> None:
-    environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+    environment = {**os.environ, "NUMBA_CACHE_DIR": cache, "PYTHONDONTWRITEBYTECODE": ""}
     words = [sys.executable, "-m", "gpucd", *arguments.split()]
     done = subprocess.run(words, env=environment, capture_output=True, text=True, check=True)
     if expected not in done.stdout + done.stderr:

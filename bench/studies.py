@@ -19,7 +19,8 @@ from typing import Any
 import numpy as np
 
 import gpucd
-from bench.common import checked, print_table, public_graph, timed
+from bench.common import checked, print_table, timed
+from bench.inputs import public_graph
 
 PAPERS = Path(__file__).parents[1] / "examples" / "papers.toml"
 SEARCH_SECONDS = 60  # of the job for one Dask worker

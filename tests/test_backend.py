@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import gpucd
-from bench.common import worst_shapes
+from bench.inputs import worst_shapes
 from gpucd import reference, rng
 from gpucd.backend import Hunt, Neighbourhood
 from gpucd.budget import OutOfTime

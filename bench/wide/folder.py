@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 import gpucd
-from bench.common import random_genomes
+from bench.inputs import random_genomes
 from bench.wide.given import ANSWER
 from bench.wide.process import LOG
 from bench.wide.shapes import SHAPES

@@ -19,8 +19,8 @@ class Cost(NamedTuple):
 
 def cost(words: str, folder: Path, patience: float = PATIENCE) -> Cost:
     """Of `python -m WORDS`."""
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    # An installed package has its bytecode.
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONDONTWRITEBYTECODE": ""}
     with (folder / LOG).open("wb") as log:
         start = time.perf_counter()
         command = [sys.executable, "-m", *words.split()]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 import gpucd
-from bench.common import from_edges
+from bench.inputs import from_edges
 
 
 def path(edges: int) -> gpucd.Graph:
