@@ -9,7 +9,7 @@ from bench.common import worst_shapes
 from gpucd import reference, rng
 from gpucd.backend import Hunt, Neighbourhood
 from gpucd.budget import OutOfTime
-from gpucd.methods.gwo_lp import importance_ballot
+from gpucd.methods.importance import importance_ballot
 from gpucd.methods.locus import one_random_gene, spans
 from tests import plain
 from tests.support import canonical, random_bits, random_graph, random_labels

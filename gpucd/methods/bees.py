@@ -61,11 +61,9 @@ class Hive(SwarmState):
     def dance(self, dancers: Matrix, qualities: Floats) -> tuple[Matrix, Floats]:
         """The dance table: merge every bee's gains into the reference solution."""
         runs, count = self.active, self.size
-        table, values = (
-            self.take(self.reference, np.repeat(runs, count)),
-            np.repeat(self.reference_quality[runs], count),
-        )
-        values = self.keep_gains(table, values, dancers, qualities, np.repeat(runs, count))
+        owners = np.repeat(runs, count)
+        table = self.take(self.reference, owners)
+        values = self.keep_gains(table, self.reference_quality[owners], dancers, qualities, owners)
         while count > 1:  # in pairs; the middle one of an odd number meets itself
             rows, count = np.arange(len(values)).reshape(-1, count), (count + 1) // 2
             left, right = rows[:, :count].ravel(), rows[:, -count:].ravel()

@@ -1,7 +1,7 @@
 """BSODCS, as published.
 
 N. Dakiche, "BSODCS: Bee Swarm Optimization for Detecting Community Structure", WEBIST 2023,
-doi:10.5220/0012209300003584. `Swarm.step` is the body of its Algorithm 1.
+doi:10.5220/0012209300003584. `Swarm` is its Algorithm 1, whose lines are quoted in the comments.
 """
 
 from dataclasses import dataclass
@@ -41,6 +41,69 @@ class Bsodcs:
         return Swarm(self, batch)
 
 
+class Swarm(LocusState):
+    """The bees of all runs.
+
+    Algorithm 1 only ever asks the taboo list for its best entry, so `best` stands for the list, and is decoded at
+    the end. A dancer must beat that entry to become the reference solution, which keeps it from repeating any other.
+    """
+
+    def __init__(self, settings: Bsodcs, batch: Batch) -> None:
+        super().__init__(batch)  # TabuList <- GenerateInitialSolution()
+        self.settings = settings
+        self.reference = self.take(self.best, self.runs)  # RefSolution <- that solution
+        self.chances = np.full(batch.runs, settings.limit)  # nbChances <- limit
+        self.bees = self.backend.empty(batch.runs * settings.bees)
+        self._run_of_bee = np.repeat(self.runs, settings.bees)
+        self._flips = flip_spans(settings, self.problem.objective.n_nodes, batch.runs)
+
+    def step(self, iteration: int) -> float:
+        # while iter < itermax do
+        self.determine_search_space(iteration)
+        dance_table = self.explore_neighbourhoods(iteration)
+        self.select_reference(dance_table, iteration)
+        return (iteration + 1) / self.settings.iterations
+
+    def determine_search_space(self, iteration: int) -> None:
+        """Section 3.3: each bee starts from the reference solution, with some genes flipped."""
+        # for i <- 1 to N do ApplyFlippingStrategies
+        self.backend.copy_rows(self.bees, np.arange(len(self.bees)), self.reference, self._run_of_bee)
+        self.backend.redraw(self.bees, self.batch.keys(iteration, Purpose.FLIP), self._flips)
+
+    def explore_neighbourhoods(self, iteration: int) -> Floats:
+        """Section 3.4: each bee searches around its start. Returns the dance table, [runs, bees]."""
+        keys, steps = self.batch.keys(iteration, Purpose.LOCAL_SEARCH), self.settings.neighbours
+        # for i <- 1 to N do NeighborBee <- GenerateNeighborBee(Bee[i])
+        neighbourhood = self.problem.table(pearson_neighbourhood)
+        # DanceTable <- DanceTable + BestSol(Bee[i], NeighborBee)
+        dance_table = self.backend.climb(self.bees, keys, self.batch.member_factors, neighbourhood, steps)
+        self.evaluations += self.settings.bees * (1 + steps)
+        return dance_table.reshape(self.batch.runs, self.settings.bees)
+
+    def select_reference(self, dance_table: Floats, iteration: int) -> None:
+        """Section 3.5. Each run takes one of the three branches."""
+        dancers, qualities = self.runs * self.settings.bees + dance_table.argmax(axis=1), dance_table.max(axis=1)
+        # if BestModularity(DanceTable) > BestModularity(TabuList) then RefSolution <- BestModularity(DanceTable)
+        improves = qualities > self.best_quality
+        self.adopt(self.runs[improves], self.bees, dancers[improves], qualities[improves])
+        # else if nbChances > 0 then nbChances <- nbChances - 1, and RefSolution stays: intensification
+        intensifies = ~improves & (self.chances > 0)
+        self.chances[intensifies] -= 1
+        # else RefSolution <- GenerateInitialSolution(): diversification
+        diversifying = self.runs[~improves & ~intensifies]
+        if len(diversifying):
+            keys = self.batch.keys(iteration, Purpose.RESTART)[diversifying * self.settings.bees]
+            genes, qualities = random_genomes(self.problem, keys, self.batch.factors[diversifying])
+            self.evaluations[diversifying] += 1
+            self.adopt(diversifying, genes, np.arange(len(diversifying)), qualities)
+
+    def adopt(self, runs: Rows, genes: Matrix, rows: Rows, qualities: Floats) -> None:
+        """Make these rows the reference solutions of `runs`."""
+        self.backend.copy_rows(self.reference, runs, genes, rows)
+        self.chances[runs] = self.settings.limit  # nbChances <- limit
+        self.record(runs, genes, rows, qualities)  # TabuList <- TabuList + RefSolution
+
+
 def flip_spans(settings: Bsodcs, n: int, runs: int) -> Spans:
     """The genes that each bee flips (section 3.3).
 
@@ -56,66 +119,3 @@ def flip_spans(settings: Bsodcs, n: int, runs: int) -> Spans:
         stops=np.where(contiguous, (k + 1) * n // flip, n),
         probabilities=np.where(spaced | contiguous, 1, 1 / flip),
     )
-
-
-class Swarm(LocusState):
-    """The bees of all runs.
-
-    Algorithm 1 only ever asks the taboo list for its best entry, so `best` stands for the list. A dancer must
-    beat that entry to become the reference solution, which keeps it from repeating any other.
-    """
-
-    def __init__(self, settings: Bsodcs, batch: Batch) -> None:
-        super().__init__(batch)  # GenerateInitialSolution, the taboo list's first entry
-        self.settings = settings
-        self.reference = self.backend.empty(batch.runs)  # RefSolution
-        self.backend.copy_rows(self.reference, self.runs, self.best, self.runs)
-        self.chances = np.full(batch.runs, settings.limit)  # nbChances
-        self.bees = self.backend.empty(batch.runs * settings.bees)
-        self._run_of_bee = np.repeat(self.runs, settings.bees)
-        self._flips = flip_spans(settings, self.problem.objective.n_nodes, batch.runs)
-
-    def step(self, iteration: int) -> float:
-        self.determine_search_space(iteration)
-        dance_table = self.explore_neighbourhoods(iteration)
-        self.select_reference(dance_table, iteration)
-        return (iteration + 1) / self.settings.iterations
-
-    def determine_search_space(self, iteration: int) -> None:
-        """Section 3.3: each bee starts from the reference solution, with some genes flipped."""
-        self.backend.copy_rows(self.bees, np.arange(len(self._run_of_bee)), self.reference, self._run_of_bee)
-        self.backend.redraw(self.bees, self.batch.keys(iteration, Purpose.FLIP), self._flips)
-
-    def explore_neighbourhoods(self, iteration: int) -> Floats:
-        """Section 3.4: each bee searches around its start. Returns the dance table, [runs, bees]."""
-        qualities = self.backend.climb(
-            self.bees,
-            self.batch.keys(iteration, Purpose.LOCAL_SEARCH),
-            self.batch.member_factors,
-            self.problem.table(pearson_neighbourhood),
-            self.settings.neighbours,
-        )
-        self.evaluations += self.settings.bees * (1 + self.settings.neighbours)
-        return qualities.reshape(self.batch.runs, self.settings.bees)
-
-    def select_reference(self, dance_table: Floats, iteration: int) -> None:
-        """Section 3.5: follow a dancer that beats the taboo list, else use up a chance, else restart."""
-        dancers = self.runs * self.settings.bees + dance_table.argmax(axis=1)
-        qualities = dance_table.max(axis=1)
-        improved = qualities > self.best_quality
-        exhausted = ~improved & (self.chances == 0)
-        self.chances = np.where(improved | exhausted, self.settings.limit, self.chances - 1)
-        self._adopt(self.runs[improved], self.bees, dancers[improved], qualities[improved])
-        if exhausted.any():
-            self._restart(self.runs[exhausted], iteration)
-
-    def _restart(self, runs: Rows, iteration: int) -> None:
-        keys = self.batch.keys(iteration, Purpose.RESTART)[runs * self.settings.bees]
-        genes, qualities = random_genomes(self.problem, keys, self.batch.factors[runs])
-        self.evaluations[runs] += 1
-        self._adopt(runs, genes, np.arange(len(runs)), qualities)
-
-    def _adopt(self, runs: Rows, genes: Matrix, rows: Rows, qualities: Floats) -> None:
-        """Make these rows the reference solutions of `runs`, and enter them in the taboo list."""
-        self.backend.copy_rows(self.reference, runs, genes, rows)
-        self.record(runs, genes, rows, qualities)

@@ -2,22 +2,23 @@
 
 M. Ghasemzade and M. A. Ghasemzadeh, "Using The Gray Wolf Optimization Algorithm for Community Detection",
 Majlesi Journal of Telecommunication Devices 13(1), 2024, doi:10.30486/MJTD.1402.1092331.
+`Pack.step` is the grey wolf loop of its section 4 with the operators of section 5, and `Pack.polish` the label
+propagation of section 9.
 """
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gpucd import rng
-from gpucd.backend import Ballot, Floats, Hunt, Matrix, Rows
+from gpucd.backend import Floats, Hunt, Matrix, Rows
 from gpucd.errors import check_amounts, check_counts
+from gpucd.methods.importance import importance_ballot
 from gpucd.methods.locus import LocusState, one_random_gene, random_genomes
-from gpucd.methods.protocol import Batch, Problem, Size
-from gpucd.objective import Arcs, Objective, row_sums, to_fixed_point
+from gpucd.methods.protocol import Batch, Size
+from gpucd.objective import Objective
 from gpucd.rng import Purpose
-from gpucd.structure import independent_sets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +64,8 @@ class Pack(LocusState):
             self.populate()
             self.choose_leaders()
         self.hunt(iteration)
-        self.keep_better(self.search_locally(iteration))
+        trial_fitness = self.search_locally(iteration)
+        self.keep_better(trial_fitness)
         self.choose_leaders()
         return (iteration + 1) / self.settings.iterations
 
@@ -74,7 +76,7 @@ class Pack(LocusState):
         self.evaluations += self.settings.wolves - 1  # the first wolf is the genome that the run began with
 
     def choose_leaders(self) -> None:
-        """The three fittest wolves of each run. A tie goes to the earlier wolf."""
+        """Alpha, beta and delta are the three fittest wolves of each run. A tie goes to the earlier wolf."""
         fitness = self.fitness.reshape(self.batch.runs, -1).copy()
         ranked = np.empty((self.batch.runs, 3), np.int64)
         for rank in range(3):
@@ -85,52 +87,43 @@ class Pack(LocusState):
         self.record(self.runs, self.positions, alphas, self.fitness[alphas])
 
     def hunt(self, iteration: int) -> None:
-        """Encircle the leaders, ever more closely as a falls from 2 towards 0; then crossover and mutation."""
-        rule = Hunt(2 * (1 - iteration / self.settings.iterations), self._crossover, self._mutation)
+        """Give each wolf X a trial position, by equations 1 to 7 and two operators, in one pass over the genes.
+
+        A = 2 a r1 - a and C = 2 r2             for each coordinate and leader L, with r1 and r2 random in [0, 1)
+        X_L = L - A |C L - X|                   encircling
+        X' = (X_alpha + X_beta + X_delta) / 3   hunting
+        X' = X, by the chance `crossover`       combination
+        X' = random, by `mutations` / n         mutation
+        """
+        a = 2 * (1 - iteration / self.settings.iterations)  # falls from 2 to 0, which turns the search into an attack
+        rule = Hunt(a, self._crossover, self._mutation)
         self.backend.hunt(self.trials, self.positions, self.leaders, self.batch.keys(iteration, Purpose.HUNT), rule)
 
     def search_locally(self, iteration: int) -> Floats:
+        """Each trial tries changes of one gene, and keeps those that are no worse. Returns the trials' fitness."""
         keys, steps = self.batch.keys(iteration, Purpose.LOCAL_SEARCH), self.settings.local_steps
         neighbourhood = self.problem.table(one_random_gene)
         qualities = self.backend.climb(self.trials, keys, self.batch.member_factors, neighbourhood, steps)
         self.evaluations += self.settings.wolves * (1 + steps)
         return qualities
 
-    def keep_better(self, qualities: Floats) -> None:
-        better = np.flatnonzero(qualities > self.fitness)
+    def keep_better(self, trial_fitness: Floats) -> None:
+        better = np.flatnonzero(trial_fitness > self.fitness)
         self.backend.copy_rows(self.positions, better, self.trials, better)
-        self.fitness[better] = qualities[better]
+        self.fitness[better] = trial_fitness[better]
 
     def polish(self, labels: Matrix) -> None:
         """The last label propagation, in growing groups of runs, so that a time limit leaves some finished."""
         first, size = 0, 2
         while first < self.batch.runs:
-            self._propagate_labels(labels, self.runs[first : first + size])
+            self.propagate_labels(labels, self.runs[first : first + size])
             first, size = first + size, 4 * size
 
-    def _propagate_labels(self, labels: Matrix, runs: Rows) -> None:
-        """Kept only where it raises the quality."""
-        trials = self.backend.empty(len(runs))
-        self.backend.copy_rows(trials, np.arange(len(runs)), labels, runs)
+    def propagate_labels(self, labels: Matrix, runs: Rows) -> None:
+        """Relabel nodes by the importance of their neighbours, and accept that only where the quality rises."""
+        trials = self.take(labels, runs)
         self.backend.propagate(trials, self.problem.table(importance_ballot))
         trials = self.backend.split(trials)
         better = np.flatnonzero(self.backend.score(trials, self.batch.factors[runs]) > self.best_quality[runs])
         self.evaluations[runs] += 1
         self.backend.copy_rows(labels, runs[better], trials, better)
-
-
-def importance_ballot(problem: Problem) -> Ballot:
-    arcs = problem.objective.arcs
-    tables: tuple[Any, ...] = importance_votes(arcs), *independent_sets(problem.workers, arcs)
-    return Ballot(*map(problem.backend.upload, tables))
-
-
-def importance_votes(arcs: Arcs) -> NDArray[np.int64]:
-    """A neighbour's vote: the edge's weight times the neighbour's importance, its weighted degree.
-
-    Each vote is also multiplied by the importance of the node that counts it. That changes no winner, but makes
-    both directions equal: every move then raises the sum of the internal votes, so propagation ends.
-    """
-    degrees, importance = np.diff(arcs.offsets), row_sums(arcs.offsets, arcs.weights).astype(np.float64)
-    votes = np.repeat(importance, degrees) * importance[arcs.neighbours]
-    return to_fixed_point(votes * arcs.weights if arcs.weights.size else votes)

@@ -34,16 +34,6 @@ class MultilevelState(BestSoFar):
             super().__init__(batch, first, backend.score(first, batch.factors))
         self.work = np.zeros(batch.runs, np.int64)
 
-    def take(self, matrix: Matrix, rows: Rows) -> Matrix:
-        """matrix[rows]"""
-        taken = self.backend.empty(len(rows))
-        self.backend.copy_rows(taken, np.arange(len(rows)), matrix, rows)
-        return taken
-
-    def put(self, matrix: Matrix, rows: Rows, values: Matrix) -> None:
-        """matrix[rows] = values"""
-        self.backend.copy_rows(matrix, rows, values, np.arange(len(rows)))
-
     def singletons(self, members: int) -> Matrix:
         return self.take(self._alone, np.zeros(members, np.int64))
 

@@ -79,4 +79,4 @@ def test_whole_runs_equal_algorithm_1_in_plain_python(make_problem, device, weig
 )
 @pytest.mark.parametrize("seed", [0, 2**40])
 def test_the_papers_table(graphs, name, published, seed):
-    assert round(gpucd.detect(graphs / f"{name}.graph", runs=30, seed=seed).modularity, 4) >= published
+    assert round(gpucd.detect(graphs / f"{name}.graph", method="bsodcs", runs=30, seed=seed).modularity, 4) >= published
