@@ -16,9 +16,8 @@ from gpucd.graph import Graph
 from gpucd.labelling import number_by_size
 from gpucd.methods import Leiden
 from gpucd.methods.protocol import Problem
-from gpucd.objective import OBJECTIVES, Objective, modularity_objective
-from gpucd.plan import make_plan
-from gpucd.search import Search
+from gpucd.objective import OBJECTIVES, modularity_objective
+from gpucd.search import search_quietly
 from gpucd.workers import Workers
 
 RUNS_PER_ROUND = 8
@@ -37,7 +36,8 @@ def find_consensus(
         voted = modularity_objective(Graph.trusted(Parts(range(arcs.shape[0]), matrix.copy(), graph.directed, ())))
         if objective == "cpm":
             voted = voted.with_sizes(np.bincount(group_of).astype(np.int64)[None])
-        return _search(workers, voted, np.arange(RUNS_PER_ROUND, dtype=np.uint64) + next(first_seeds), factors)
+        seeds = np.arange(RUNS_PER_ROUND, dtype=np.uint64) + next(first_seeds)
+        return search_quietly(Problem(voted, CpuBackend(voted, workers), workers), Leiden(), seeds, factors)
 
     arcs = graph.adjacency if graph.directed else sparse.csr_array(sparse.triu(graph.adjacency))
     relative = np.ldexp(arcs.data, -math.frexp(arcs.data.max(initial=0))[1])  # so that no sum overflows
@@ -54,12 +54,3 @@ def qualities_at(
     measure = OBJECTIVES[objective](graph)
     factors = measure.factors(np.full(len(labels), resolution))
     return np.asarray(measure.values(score(workers, measure.objective, labels.view(np.uint32), factors), resolution))
-
-
-def _search(workers: Workers, objective: Objective, seeds: NDArray[np.uint64], factors: Floats) -> Labels:
-    problem, method = Problem(objective, CpuBackend(objective, workers), workers), Leiden()
-    plan = make_plan(problem, method, len(seeds), math.inf, None)
-    found = Search(problem, method, len(seeds), math.inf, lambda _: False).run(plan, seeds, factors, None)
-    if found.stop_reason == "interrupted":
-        raise KeyboardInterrupt
-    return found.labels[np.argsort(-found.history[:, -1], kind="stable")]

@@ -31,7 +31,7 @@ def bytes_needed(problem: Problem, method: Method, size: Size, runs: int) -> int
 
 
 def check_results_fit(runs: int, n_nodes: int) -> int:
-    """Returns the memory that is left."""
+    """Refuses labels that the host cannot hold. Returns the memory that they leave."""
     results, available = runs * (4 * n_nodes + 64), psutil.virtual_memory().available
     if results > available:
         raise MemoryLimitError(f"the result of {runs:,} runs", results, available)
@@ -41,6 +41,7 @@ def check_results_fit(runs: int, n_nodes: int) -> int:
 def make_plan(problem: Problem, method: Method, runs: int, time_limit: float, memory_limit: int | None) -> Plan:
     """Refuses a job that cannot fit."""
     free = check_results_fit(runs, problem.objective.n_nodes)
+    # A population that the time limit asks for gives way to the memory limit: it is sized for ever less time.
     seconds = sized_for = time_limit * problem.backend.threads / runs
     while True:
         size = method.size(problem.objective, sized_for)
@@ -52,4 +53,4 @@ def make_plan(problem: Problem, method: Method, runs: int, time_limit: float, me
             return Plan(size.members, seconds, chunk, limit - needed(chunk))
         if math.isinf(seconds) or size == method.size(problem.objective, 0):
             raise MemoryLimitError(f"one run of {method.name} on {problem.backend.device}", needed(1), limit)
-        sized_for /= 2  # a population that the time limit asks for gives way to the memory limit
+        sized_for /= 2

@@ -19,8 +19,7 @@ from gpucd.graph import Graph
 from gpucd.methods import Leiden
 from gpucd.methods.protocol import Problem
 from gpucd.objective import Objective, modularity_objective
-from gpucd.plan import make_plan
-from gpucd.search import Search
+from gpucd.search import search_quietly
 
 Opener = Callable[[Objective], AbstractContextManager[Problem]]
 
@@ -87,15 +86,11 @@ def _likeliest_resolution(found: _Found) -> float:
 def _pilot(problem: Problem, resolution: float, memory_limit: int | None) -> _Found:
     objective, backend = problem.objective, problem.backend
     runs = min(max(_PILOT_WORK // (objective.n_nodes + len(objective.edges.tails)), 1), _MOST_RUNS)
+    seeds = np.arange(runs, dtype=np.uint64)
     try:
-        plan = make_plan(problem, _PILOT, runs, math.inf, memory_limit)
+        labels = search_quietly(problem, _PILOT, seeds, np.full(runs, resolution), memory_limit)[0]
     except MemoryLimitError as error:
         raise MemoryLimitError("fitting the resolution", error.needed, error.available) from None
-    search = Search(problem, _PILOT, runs, math.inf, lambda _: False)
-    outcome = search.run(plan, np.arange(runs, dtype=np.uint64), np.full(runs, resolution), None)
-    if outcome.stop_reason == "interrupted":
-        raise KeyboardInterrupt
-    labels = outcome.labels[outcome.history[:, -1].argmax()]
     inside, plain = backend.score(backend.upload(np.tile(labels.view(np.uint32), (2, 1))), np.array([0.0, 1.0]))
     return _Found(resolution, float(inside), float(inside - plain), entropy(community_sizes(labels)))
 

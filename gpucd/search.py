@@ -13,7 +13,7 @@ from gpucd.backend import Floats, Matrix
 from gpucd.budget import OutOfTime
 from gpucd.labelling import number_by_size
 from gpucd.methods.protocol import Batch, Method, Problem, State
-from gpucd.plan import Plan
+from gpucd.plan import Plan, make_plan
 
 StopReason = Literal["iterations", "time_limit", "callback", "interrupted"]
 
@@ -69,26 +69,21 @@ class Search:
     def run(
         self, plan: Plan, seeds: NDArray[np.uint64], factors: Floats, initial: NDArray[np.uint32] | None
     ) -> Outcome:
-        first, chunk, backend = 0, plan.chunk, self._problem.backend
-        awaited = backend.threads
+        backend = self._problem.backend
+        first, chunk = 0, plan.chunk
+        owed = 0  # runs before this one lost their time to a lack of memory
         try:
-            while first < self._runs and not self._was_told_to_stop():
+            while first < self._runs and self._stop_reason != "callback":
                 runs = slice(first, min(first + chunk, self._runs))
+                # A time limit waits for a first cycle on each thread as the call begins, and for the runs owed one.
+                awaited = max(backend.threads if first == 0 else 0, owed - first)
                 given = None if initial is None else initial[runs]
-                waiting = max(awaited - first, 0) if chunk < plan.chunk or not first else 0
-                batch = Batch(self._problem, seeds[runs], factors[runs], plan.members, plan.seconds, waiting, given)
+                batch = Batch(self._problem, seeds[runs], factors[runs], plan.members, plan.seconds, awaited, given)
                 backend.grant(batch.runs, plan.spare_bytes)
-                stop_reason = self._stop_reason
-                try:
-                    self._search(batch, runs)
+                if self._try_search(batch, runs):
                     first = runs.stop
-                except MemoryError as error:  # the runs start again, fewer at a time
-                    if isinstance(error.__context__, KeyboardInterrupt):
-                        raise error.__context__ from None
-                    if batch.runs == 1 or self._was_told_to_stop():
-                        raise
-                    chunk, self._stop_reason, self._evaluations[runs] = batch.runs // 2, stop_reason, 0
-                    awaited = max(awaited, runs.stop)  # they had their time, so each is owed an answer
+                else:  # the same runs start again, fewer at a time
+                    chunk, owed = batch.runs // 2, max(owed, runs.stop)
                     self._share_time_from(first)
         except KeyboardInterrupt:
             if not self._histories:
@@ -98,8 +93,19 @@ class Search:
         started = slice(len(history))
         return Outcome(self._labels[started], history, self._evaluations[started], self._stop_reason)
 
-    def _was_told_to_stop(self) -> bool:
-        return self._stop_reason == "callback"
+    def _try_search(self, batch: Batch, runs: slice) -> bool:
+        """False, with nothing of the chunk kept, if it ran out of memory and a smaller one may yet fit."""
+        stop_reason = self._stop_reason
+        try:
+            self._search(batch, runs)
+        except MemoryError as error:
+            if isinstance(error.__context__, KeyboardInterrupt):  # while the best so far was being collected
+                raise error.__context__ from None
+            if batch.runs == 1 or self._stop_reason == "callback":
+                raise
+            self._stop_reason, self._evaluations[runs] = stop_reason, 0
+            return False
+        return True
 
     def _share_time_from(self, run: int) -> None:
         """The runs from this one on share what is left."""
@@ -168,3 +174,14 @@ class Search:
         self._evaluations[runs] = state.evaluations
         self._best_finished = max(self._best_finished, float(history[-1].max()))
         self._histories[runs.start] = np.column_stack(history)
+
+
+def search_quietly(
+    problem: Problem, method: Method, seeds: NDArray[np.uint64], factors: Floats, memory_limit: int | None = None
+) -> NDArray[np.int32]:
+    """The runs' labels, best first, for a step of some other work: with no time limit, callback or best so far."""
+    plan = make_plan(problem, method, len(seeds), math.inf, memory_limit)
+    found = Search(problem, method, len(seeds), math.inf, lambda _: False).run(plan, seeds, factors, None)
+    if found.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    return found.labels[np.argsort(-found.history[:, -1], kind="stable")]

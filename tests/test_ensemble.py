@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 import gpucd
-from gpucd import ensemble
 from tests.support import assert_sound, random_graph, triangles
 
 
@@ -95,7 +94,7 @@ def test_a_bad_threshold_and_ctrl_c(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(ensemble.Search, "_progress", interrupt)
+    monkeypatch.setattr("gpucd.search.Search._progress", interrupt)
     with pytest.raises(KeyboardInterrupt):
         result.consensus()
 
