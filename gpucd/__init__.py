@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from gpucd.errors import DeviceWarning as DeviceWarning
     from gpucd.errors import GpucdError as GpucdError
     from gpucd.errors import InputError as InputError
+    from gpucd.errors import Interrupted as Interrupted
     from gpucd.errors import LabelsWarning as LabelsWarning
     from gpucd.errors import MemoryLimitError as MemoryLimitError
     from gpucd.errors import OutputError as OutputError
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from gpucd.methods import GwoLp as GwoLp
     from gpucd.methods import Leiden as Leiden
     from gpucd.methods import Wolves as Wolves
-    from gpucd.result import Interrupted as Interrupted
     from gpucd.result import Result as Result
     from gpucd.search import Progress as Progress
     from gpucd.study import Study as Study
@@ -47,6 +47,7 @@ _NAMES = {
         "DeviceWarning",
         "GpucdError",
         "InputError",
+        "Interrupted",
         "LabelsWarning",
         "MemoryLimitError",
         "OutputError",
@@ -54,7 +55,7 @@ _NAMES = {
     ),
     "graph": ("Graph", "read_graph"),
     "methods": ("Bees", "Bsodcs", "GwoLp", "Leiden", "Wolves"),
-    "result": ("Interrupted", "Result"),
+    "result": ("Result",),
     "search": ("Progress",),
     "study": ("Study", "run_study"),
     "sweeps": ("Plateau", "Sweep"),

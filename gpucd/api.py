@@ -1,5 +1,6 @@
 """The public functions."""
 
+import inspect
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -9,16 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 from gpucd import arguments, methods, partitions
 from gpucd.budget import Budget
 from gpucd.cpu import components, score
+from gpucd.errors import Interrupted, SettingsError
 from gpucd.generator.generate import generate
 from gpucd.generator.settings import make_settings
 from gpucd.graph import Graph
-from gpucd.job import Job, Runs, make_job, run_job
+from gpucd.job import Job, make_job
 from gpucd.methods.protocol import Method
 from gpucd.objective import modularity_objective
 from gpucd.progress import reporting
-from gpucd.result import Interrupted, Result
+from gpucd.result import Result
+from gpucd.runs import Runs, run_job
 from gpucd.search import Callback
-from gpucd.sweeps import Sweep, as_resolutions, over_resolutions
+from gpucd.sweeps import Sweep
 from gpucd.workers import Workers
 
 
@@ -68,21 +71,7 @@ def detect(
     Raises:
         Interrupted: On Ctrl-C. It is a KeyboardInterrupt whose `result` is the best so far.
     """
-    job = make_job(
-        graph,
-        method=method,
-        runs=runs,
-        seed=seed,
-        resolution=resolution,
-        objective=objective,
-        weight=weight,
-        directed=directed,
-        initial=initial,
-        time_limit=time_limit,
-        device=device,
-        threads=threads,
-        memory_limit=memory_limit,
-    )
+    job = _job_of(locals())
     with reporting(callback, progress) as report:
         result = Result.of(job, _run(job, report, client))
     if result.stop_reason == "interrupted":
@@ -117,22 +106,8 @@ def sweep(
     Raises:
         Interrupted: On Ctrl-C. Its `result` is the sweep so far.
     """
-    values = as_resolutions(resolutions)
-    job = make_job(
-        graph,
-        method=method,
-        runs=runs,
-        seed=seed,
-        objective=objective,
-        weight=weight,
-        directed=directed,
-        initial=initial,
-        time_limit=time_limit,
-        device=device,
-        threads=threads,
-        memory_limit=memory_limit,
-    )
-    job = over_resolutions(job, values)
+    values = arguments.as_resolutions(resolutions)
+    job = _job_of(locals()).over(values)
     with reporting(callback, progress, show_best=False) as report:
         found = Sweep.of(job, _run(job, report, client))
     if found.stop_reason == "interrupted":
@@ -207,6 +182,13 @@ def lfr(
     settings = make_settings(n, mu, average_degree, max_degree, min_community, max_community, tau1, tau2)
     with Workers(arguments.as_threads(threads), Budget()) as workers:
         return generate(settings, arguments.as_seed(seed), workers)
+
+
+def _job_of(given: dict[str, Any]) -> Job:
+    """From the arguments of `detect` or `sweep`, of which `make_job` takes those that it names."""
+    if not (given["callback"] is None or callable(given["callback"])):
+        raise SettingsError(f"callback must be a function, not {given['callback']!r}")
+    return make_job(**{name: given[name] for name in inspect.signature(make_job).parameters if name in given})
 
 
 def _run(job: Job, callback: Callback, client: Any) -> Runs:

@@ -1,6 +1,7 @@
 """From what users pass to the checked values that the engine takes."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,26 @@ def as_resolution(resolution: object) -> float:
     return check_number("resolution", resolution, 0)
 
 
+def as_resolutions(resolutions: object) -> NDArray[np.float64]:
+    if isinstance(resolutions, str | bytes) or not np.iterable(resolutions):
+        raise SettingsError(f"resolutions must be a list of numbers, not {resolutions!r}")
+    given: Iterable[object] = resolutions
+    values = [check_number("each resolution", value, 0) for value in given]
+    if not values:
+        raise SettingsError("resolutions is empty: give at least one")
+    return np.unique(values) + 0.0  # never -0
+
+
 def as_seed(seed: object) -> np.uint64:
     return np.uint64(check_integer("seed", seed) % 2**64)
 
 
 def as_threads(threads: object) -> int | None:
     return None if threads is None else check_integer("threads", threads, 1, _MAX_THREADS)
+
+
+def as_memory_limit(limit: object) -> int | None:
+    return None if limit is None else int(check_number("memory_limit", limit, 1))
 
 
 def as_time_limit(seconds: object) -> float:

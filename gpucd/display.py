@@ -7,12 +7,6 @@ from gpucd.errors import counted
 
 Table = Sequence[Sequence[str]]  # the first row names the columns
 
-_STOPS = {
-    "time_limit": "stopped by the time limit",
-    "callback": "stopped by the callback",
-    "interrupted": "interrupted",
-}
-
 
 def communities(number: int) -> str:
     return counted(number, "community", "communities")
@@ -20,10 +14,6 @@ def communities(number: int) -> str:
 
 def describe_partition(modularity: float, n_communities: int) -> str:
     return f"modularity {modularity:.6f}, with {communities(n_communities)}"
-
-
-def describe_stop(stop_reason: str, ending: str = "") -> str:
-    return f", {_STOPS[stop_reason]}{ending}" if stop_reason in _STOPS else ""
 
 
 def quality_name(objective: str) -> str:

@@ -4,14 +4,11 @@ import math
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from gpucd.adjacency import Parts, both_ways
 from gpucd.analysis.consensus import Labels, consensus
-from gpucd.backend import Floats
 from gpucd.cpu.backend import CpuBackend
-from gpucd.cpu.score import score
 from gpucd.graph import Graph
 from gpucd.labelling import number_by_size
 from gpucd.methods import Leiden
@@ -45,12 +42,3 @@ def find_consensus(
     found, numbered = consensus(workers, arcs, labels, threshold, solve), np.empty((1, graph.n_nodes), np.int32)
     number_by_size(workers, found.astype(np.uint32)[None], numbered)
     return numbered
-
-
-def qualities_at(
-    workers: Workers, graph: Graph, objective: str, labels: NDArray[np.int32], resolution: float
-) -> Floats:
-    """Of labels [members, n], in the objective's own units."""
-    measure = OBJECTIVES[objective](graph)
-    factors = measure.factors(np.full(len(labels), resolution))
-    return np.asarray(measure.values(score(workers, measure.objective, labels.view(np.uint32), factors), resolution))

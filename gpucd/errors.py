@@ -4,6 +4,7 @@ import math
 import sys
 import warnings
 from numbers import Integral, Real
+from typing import Any
 
 MAX_COUNT = 2**31 - 1
 
@@ -45,6 +46,14 @@ class MemoryLimitError(GpucdError, MemoryError):
 
     def __str__(self) -> str:
         return f"{self.job} needs {self.needed:,} bytes of memory, and {self.available:,} may be used"
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during `detect` or `sweep`. `result` holds the best so far, as a `Result` or a `Sweep`."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__(result)
+        self.result = result
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

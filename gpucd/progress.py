@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gpucd.errors import SettingsError
 from gpucd.search import Callback, Progress
 
 
 @contextmanager
 def reporting(callback: Callback | None, show_bar: bool, *, show_best: bool = True) -> Iterator[Callback]:
-    if callback is not None and not callable(callback):
-        raise SettingsError(f"callback must be a function, not {callback!r}")
     told = callback or (lambda _: False)
     if not show_bar:
         yield told

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucd import display
+from gpucd import display, summary
 from gpucd.analysis.stability import stability
 from gpucd.analysis.ties import are_tied
 from gpucd.budget import Budget
 from gpucd.comparison import Comparison, compare
-from gpucd.ensemble import find_consensus, qualities_at
-from gpucd.errors import check_number, counted
+from gpucd.ensemble import find_consensus
+from gpucd.errors import SettingsError, check_number
 from gpucd.graph import Graph
-from gpucd.job import Job, Runs, were_searched
+from gpucd.job import Job
 from gpucd.methods.protocol import Method
+from gpucd.runs import Runs, qualities_at, were_searched
 from gpucd.search import StopReason
 from gpucd.workers import Workers
 
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _DECIMALS = 6  # of a stability in a file
-_SHOWN = 5  # communities in a summary, and nodes of each
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -122,8 +122,11 @@ class Result:
         return communities
 
     def select(self, runs: Any) -> "Result":
-        """Only these runs, given as a list of indices or a mask."""
-        fields: dict[str, Any] = {name: value[runs] for name, value in vars(self).items() if name.startswith("run_")}
+        """Only these runs, given as an index, a list of indices or a mask."""
+        chosen = np.atleast_1d(np.arange(len(self.run_seeds))[runs])
+        if not len(chosen):
+            raise SettingsError("select needs at least one run")
+        fields: dict[str, Any] = {name: value[chosen] for name, value in vars(self).items() if name.startswith("run_")}
         return replace(self, **fields)
 
     @property
@@ -236,47 +239,13 @@ class Result:
 
     def __str__(self) -> str:
         """The summary that the command prints."""
-        quality = "" if self.objective == "modularity" else f"{self.objective.upper()} {self.quality:.6f}, "
-        partition = quality + display.describe_partition(self.modularity, self.n_communities)
-        if self.consensus_of is not None:
-            return f"{self.consensus_of}\nconsensus {partition}"
-        runs, figures = counted(len(self.run_labels), "run"), self.figures()
-        stop = display.describe_stop(self.stop_reason, f" after {counted(len(self.history) - 1, 'iteration')}")
-        return (
-            f"{self.method.name} on {self.device}: {runs}, "
-            f"{counted(self.evaluations, 'evaluation')}, {self.seconds:.2f} s{stop}\n"
-            f"{self._describe_fit()}best {partition} (seed {self.run_seeds[self.best_run]})\n"
-            f"mean {figures['mean']:.6f}, standard deviation {figures['standard_deviation']:.6f}, "
-            f"{self.hits:,} of {runs} hit the best"
-        )
-
-    def _describe_fit(self) -> str:
-        if self.resolution_settled is None:
-            return ""
-        unsettled = "the graph shows no structure to fit" if self.resolution == 1 else "the fit did not settle"
-        return f"resolution {self.resolution:.6g}: {'the fit settled' if self.resolution_settled else unsettled}\n"
-
-    def _repr_html_(self) -> str:
-        labels, table = self.labels, [("community", "nodes", "first nodes")]
-        for label in range(min(self.n_communities, _SHOWN)):
-            members = np.flatnonzero(labels == label)
-            names = [display.shortened(self.nodes[member], 24) for member in members[:_SHOWN].tolist()]
-            table.append((str(label), f"{len(members):,}", ", ".join(names + ["…"] * (len(members) > _SHOWN))))
-        if self.n_communities > _SHOWN:
-            table.append((f"{self.n_communities - _SHOWN:,} more", f"{np.count_nonzero(labels >= _SHOWN):,}", ""))
-        return display.as_html(f"{self.graph.summary}\n{self}", table)
+        return summary.of_result(self.figures(), iterations=(self.consensus_of or self).run_history.shape[1] - 1)
 
     def __repr__(self) -> str:
-        runs = len((self.consensus_of or self).run_labels)
-        fit = f"resolution={self.resolution:.4g}, resolution_settled={self.resolution_settled}, "
-        return (
-            f"Result({'' if self.objective == 'modularity' else f'{self.objective}={self.quality:.6g}, '}"
-            f"modularity={self.modularity:.6f}, communities={self.n_communities}, "
-            f"{'' if self.resolution_settled is None else fit}"
-            f"{'consensus of ' if self.consensus_of else ''}runs={runs}, "
-            f"method={self.method.name!r}, device={self.device!r}, "
-            f"seconds={self.seconds:.3g}, stop_reason={self.stop_reason!r})"
-        )
+        return summary.in_one_line(self.figures())
+
+    def _repr_html_(self) -> str:
+        return display.as_html(f"{self.graph.summary}\n{self}", summary.of_communities(self.nodes, self.labels))
 
 
 def write_nodes(
@@ -288,11 +257,3 @@ def write_nodes(
     from gpucd.io.write import Labelled, write
 
     write(path, Labelled(graph.nodes, graph.adjacency, graph.directed, columns, figures, graph.path))
-
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `detect` or `sweep`. `result` holds the best so far, as a `Result` or a `Sweep`."""
-
-    def __init__(self, result: Any) -> None:
-        super().__init__(result)
-        self.result = result

@@ -1,55 +1,29 @@
-"""What `sweep` returns, and the job behind it."""
+"""What `sweep` returns."""
 
 import math
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucd import display
+from gpucd import display, summary
 from gpucd.analysis.envelope import upper_envelope
 from gpucd.backend import Floats
 from gpucd.budget import Budget
-from gpucd.ensemble import qualities_at
-from gpucd.errors import SettingsError, check_number, counted
+from gpucd.errors import SettingsError, check_number
 from gpucd.graph import Graph
-from gpucd.job import Job, Runs, were_searched
-from gpucd.plan import check_results_fit
+from gpucd.job import Job
 from gpucd.result import Result, write_nodes
+from gpucd.runs import Runs, qualities_at, were_searched
 from gpucd.search import StopReason
 from gpucd.workers import Workers
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
-
-_SHOWN = 3  # plateaus in a summary
-
-
-def as_resolutions(resolutions: object) -> Floats:
-    if isinstance(resolutions, str | bytes) or not np.iterable(resolutions):
-        raise SettingsError(f"resolutions must be a list of numbers, not {resolutions!r}")
-    given: Iterable[object] = resolutions
-    values = [check_number("each resolution", value, 0) for value in given]
-    if not values:
-        raise SettingsError("resolutions is empty: give at least one")
-    return np.unique(values) + 0.0  # never -0
-
-
-def over_resolutions(job: Job, resolutions: Floats) -> Job:
-    """Each run at every resolution. They go seed by seed, so that a sweep that is stopped has covered the range."""
-    times = len(resolutions)
-    check_results_fit(len(job.seeds) * times, job.graph.n_nodes)
-    return replace(
-        job,
-        seeds=np.repeat(job.seeds, times),
-        resolutions=np.tile(resolutions, len(job.seeds)),
-        initial=None if job.initial is None else np.repeat(job.initial, times, axis=0),
-    )
 
 
 class Plateau(NamedTuple):
@@ -191,25 +165,8 @@ class Sweep:
             "seed": [int(result.run_seeds[result.best_run]) for result in self.results],
         }
 
-    def _summary(self) -> tuple[str | display.Table, ...]:
-        first, runs = self.results[0], sum(len(result.run_labels) for result in self.results)
-        heading = (
-            f"{first.method.name} on {first.device}: {counted(runs, 'run')} at "
-            f"{counted(len(self.results), 'resolution')}, {self.seconds:.2f} s{display.describe_stop(self.stop_reason)}"
-        )
-        table = [("resolution", "communities", display.quality_name(first.objective), "agreement", "hit the best")]
-        for resolution, count, quality, agreement, hits, of, _ in zip(*self._by_resolution().values(), strict=True):
-            alike = f"{agreement:.3f}" if of > 1 else "-"
-            table.append((f"{resolution:.6g}", f"{count:,}", f"{quality:z.6f}", alike, f"{hits:,} of {of:,}"))
-        widest = (
-            f"best from {low:.4g} to {high:.4g}: {display.communities(result.n_communities)} "
-            f"(resolution {result.resolution:.6g}, seed {result.run_seeds[0]})"
-            for low, high, _, result in self.plateaus[:_SHOWN]
-        )
-        return heading, table, "\n".join(widest)
-
     def __repr__(self) -> str:
-        return display.as_text(*self._summary())
+        return display.as_text(*summary.of_sweep(self.figures()))
 
     def _repr_html_(self) -> str:
-        return display.as_html(*self._summary())
+        return display.as_html(*summary.of_sweep(self.figures()))

@@ -7,6 +7,7 @@ import pytest
 
 import gpucd
 from gpucd import reference
+from gpucd.job import make_job
 from tests.support import random_graph, triangles
 
 HALVES = [0, 0, 0, 1, 1, 1]
@@ -109,9 +110,15 @@ def test_bad_genomes(genomes, message):
         ("callback", 3),
     ],
 )
-def test_bad_options_are_named(name, value):
+def test_bad_options_are_named_before_the_graph_is_read(name, value):
     with pytest.raises(gpucd.SettingsError, match=name):
-        gpucd.detect(triangles(), **{name: value})
+        gpucd.detect("no such file", **{name: value})
+
+
+def test_detect_sweep_and_the_job_agree_on_their_keywords():
+    of_detect, of_sweep = gpucd.detect.__kwdefaults__, gpucd.sweep.__kwdefaults__
+    assert of_detect == make_job.__kwdefaults__ | {"callback": None, "progress": False, "client": None}
+    assert of_detect == of_sweep | {"runs": 1, "resolution": 1}
 
 
 @pytest.mark.parametrize(
@@ -146,6 +153,14 @@ def test_the_result():
     assert list(frame.columns) == ["node", "community"]
     assert [set(nodes) for _, nodes in frame.groupby("community")["node"]] == result.communities()
     assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
+
+
+def test_selecting_runs():
+    result = gpucd.detect(triangles(), method="leiden", runs=3, seed=7)
+    for runs in (1, [-2], [False, True, False]):
+        assert (result.select(runs).run_seeds.tolist(), result.select(runs).labels.tolist()) == ([8], HALVES)
+    with pytest.raises(gpucd.SettingsError, match="at least one"):
+        result.select([])
 
 
 def test_every_public_name_exists():

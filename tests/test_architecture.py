@@ -24,6 +24,7 @@ ROWS = [
     {"resolution", "arguments", "progress"},
     {"partitions"},
     {"comparison", "job", "ensemble"},
+    {"runs", "summary"},
     {"cluster", "plot"},
     {"result"},
     {"sweeps"},

@@ -6,7 +6,7 @@ import pytest
 
 import gpucd
 from gpucd import api
-from gpucd.job import run_job
+from gpucd.runs import run_job
 from tests.support import random_graph, triangles
 from tests.test_ensemble import potts
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -61,10 +60,7 @@ def detect(
 
     true_labels = None if truth is None else as_partition("truth", truth, graph)  # a fault must not wait for the search
 
-    try:
-        runs = gpucd.detect(graph, progress=sys.stderr.isatty(), **search)
-    except gpucd.Interrupted as interruption:
-        runs = interruption.result
+    runs = searching.best_so_far(gpucd.detect, graph, **search)
     try:
         result = runs.consensus() if consensus else runs
         agreement = runs.agreement

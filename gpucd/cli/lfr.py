@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import gpucd
-from gpucd.cli import options, report
+from gpucd.cli import options
 from gpucd.display import communities
 
 
@@ -41,6 +41,6 @@ def lfr(n: int, output: Path, truth: Path, **settings: Any) -> None:
         truth_stream.flush()
         with whole_file(output) as stream:
             write_edges(stream, graph.adjacency)
-    click.echo(report.describe_graph(str(output), graph), err=True)
+    click.echo(f"{output}: {graph.summary}", err=True)
     mixing = 1 - gpucd.modularity(graph, labels, resolution=0, threads=settings["threads"])
     click.echo(f"{truth}: {communities(int(labels.max()) + 1)}, realised mu {mixing:.4f}", err=True)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import fields
+from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 import gpucd
-from gpucd.cli.report import describe_graph
 
 if TYPE_CHECKING:
     from gpucd.graph import Graph
@@ -20,6 +21,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON to standard output.")
+truth = click.option("--truth", type=PATH, help="A file of true labels, for NMI, AMI and ARI.")
 threads = click.option("--threads", type=int, help="CPU threads. The default is one for each core.")
 
 
@@ -38,7 +40,12 @@ def _connect(context: click.Context, _: click.Parameter, address: str | None) ->
     return context.with_resource(connect(address))
 
 
-_MEANS = (
+def together(*decorators: Any) -> Callable[[Command], Command]:
+    """Several options as one decorator, in this order."""
+    return lambda command: reduce(lambda decorated, decorator: decorator(decorated), reversed(decorators), command)
+
+
+means = together(  # what a search may use
     click.option("--device", default="auto", metavar="NAME", help="auto (the default), cpu, cuda or cuda:N."),
     threads,
     click.option(
@@ -46,54 +53,39 @@ _MEANS = (
     ),
     click.option("--memory-limit", type=_size, metavar="SIZE", help="Such as 4G. Runs that do not fit go in chunks."),
 )
-truth = click.option("--truth", type=PATH, help="A file of true labels, for NMI, AMI and ARI.")
 
 _FORMATS = "edgelist, matrix, excel, parquet, metis, mtx, npz, gml, graphml, gexf or pajek"
-_READING = {
-    "--format": {"metavar": "NAME", "help": f"{_FORMATS}, if the file does not tell."},
-    "--directed/--undirected": {"help": "Take edges as arcs, or fold arcs into edges. By default, as the file says."},
-    "--weight": {"default": "weight", "metavar": "NAME", "help": "The column or edge attribute of the weights."},
-    "--unweighted": {"is_flag": True, "help": "Ignore edge weights."},
-    "--source": {"metavar": "COLUMN", "help": "The column of each edge's first node, by name or number."},
-    "--target": {"metavar": "COLUMN", "help": "The column of its second node."},
-    "--header/--no-header": {"help": "Whether a table's first row names its columns."},
-    "--separator": {"metavar": "NAME", "help": "comma, semicolon, tab or space."},
-    "--sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
-    "--names": {"metavar": "ATTRIBUTE", "help": "The node attribute that names the nodes, such as id or label."},
-}
-
-
-def decorated(command: Command, decorators: Sequence[Any]) -> Command:
-    for decorator in reversed(decorators):
-        command = decorator(command)
-    return command
-
-
-def means(command: Command) -> Command:
-    """Add the options for what a search may use."""
-    return decorated(command, _MEANS)
-
-
-def reading(command: Command) -> Command:
-    """Add the options that `read_graph` takes."""
-    for flags, settings in reversed(_READING.items()):
-        command = click.option(flags, **{"default": None, **cast(dict[str, Any], settings)})(command)
-    return command
+reading = together(  # the keywords of `read_graph`
+    click.option("--format", metavar="NAME", help=f"{_FORMATS}, if the file does not tell."),
+    click.option(
+        "--directed/--undirected",
+        default=None,
+        help="Take edges as arcs, or fold arcs into edges. By default, as the file says.",
+    ),
+    click.option("--weight", default="weight", metavar="NAME", help="The column or edge attribute of the weights."),
+    click.option("--unweighted", is_flag=True, help="Ignore edge weights."),
+    click.option("--source", metavar="COLUMN", help="The column of each edge's first node, by name or number."),
+    click.option("--target", metavar="COLUMN", help="The column of its second node."),
+    click.option("--header/--no-header", default=None, help="Whether a table's first row names its columns."),
+    click.option("--separator", metavar="NAME", help="comma, semicolon, tab or space."),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--names", metavar="ATTRIBUTE", help="The node attribute that names the nodes, such as id or label."),
+)
 
 
 def read_graph(file: Path | None, given: dict[str, Any]) -> Graph:
     """Take the options of `reading` out of `given`, read the file or else the example, and say what was read."""
-    chosen = {name: given.pop(name) for name in (flags.partition("/")[0][2:] for flags in _READING)}
-    if chosen.pop("unweighted"):
+    from gpucd.io.options import Options
+
+    chosen = {field.name: given.pop(field.name) for field in fields(Options)}
+    if given.pop("unweighted"):
         chosen["weight"] = None
     if file is None:
         import networkx as nx
-
-        from gpucd.io.options import Options
 
         Options(**chosen).refuse_all_but("the example")
         graph = gpucd.Graph(nx.karate_club_graph(), weight=None, directed=chosen["directed"])
     else:
         graph = gpucd.read_graph(file, **chosen)
-    click.echo(describe_graph(str(file or "karate"), graph), err=True)
+    click.echo(f"{file or 'karate'}: {graph.summary}", err=True)
     return graph

@@ -1,4 +1,4 @@
-"""The figures of a graph and a comparison, for people and as JSON."""
+"""The figures of a comparison, for people and as JSON."""
 
 from __future__ import annotations
 
@@ -8,11 +8,6 @@ from gpucd.display import describe_partition
 
 if TYPE_CHECKING:
     from gpucd.comparison import Comparison
-    from gpucd.graph import Graph
-
-
-def describe_graph(name: str, graph: Graph) -> str:
-    return f"{name}: {graph.summary}"
 
 
 def describe_comparison(comparison: Comparison) -> str:

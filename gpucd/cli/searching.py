@@ -5,15 +5,15 @@ from __future__ import annotations
 import dataclasses
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO, cast
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar, cast
 
 import click
 
 from gpucd.cli import options
-from gpucd.errors import SettingsError
+from gpucd.errors import Interrupted, SettingsError
 
 if TYPE_CHECKING:
     from gpucd.graph import Graph
@@ -21,18 +21,20 @@ if TYPE_CHECKING:
     from gpucd.result import Result
     from gpucd.sweeps import Sweep
 
+Found = TypeVar("Found")
+
 INTERRUPTED = 128 + signal.SIGINT
 STANDARD_OUTPUT = Path("-")
 
 
-_FILES = (
+files = options.together(  # the graph and the outputs
     click.argument("file", required=False, type=options.PATH),
     click.option("--example", type=click.Choice(["karate"]), help="Use a built-in graph in place of FILE."),
     click.option("-o", "--output", type=options.PATH, help="For the labels: CSV, .json, .graphml or .gexf."),
     click.option("--plot", type=options.PATH, help="For a picture: .png, .svg or .pdf."),
     options.as_json,
 )
-_SEARCH = (
+search = options.together(  # the method, its means and reading the graph
     click.option("--method", metavar="NAME", help="wolves (the default), bees, leiden, bsodcs or gwo-lp."),
     click.option("--set", "changes", multiple=True, metavar="NAME=VALUE", help="A method's setting, such as effort=4."),
     click.option("--seed", default=0, show_default=True, help="Run i uses this seed plus i."),
@@ -42,16 +44,6 @@ _SEARCH = (
     options.means,
     options.reading,
 )
-
-
-def files(command: options.Command) -> options.Command:
-    """Add the options for the graph and the outputs."""
-    return options.decorated(command, _FILES)
-
-
-def search(command: options.Command) -> options.Command:
-    """Add the options for the method, its means and reading the graph."""
-    return options.decorated(command, _SEARCH)
 
 
 def prepare(
@@ -76,6 +68,14 @@ def prepare(
     graph = options.read_graph(file, given)
     check_names(output or "", graph.nodes)
     return graph
+
+
+def best_so_far(search: Callable[..., Found], *arguments: object, **keywords: object) -> Found:
+    """What `detect` or `sweep` finds until it ends, or until Ctrl-C."""
+    try:
+        return search(*arguments, progress=sys.stderr.isatty(), **keywords)
+    except Interrupted as interruption:
+        return cast(Found, interruption.result)
 
 
 def write(found: Result | Sweep, output: Path | None) -> None:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -50,15 +49,11 @@ def sweep(
     """
     if resolutions is None and search["objective"] == "cpm":
         raise click.UsageError("CPM's resolution is a density: give --resolutions, such as 0.001:0.5:10")
-    from gpucd.sweeps import as_resolutions
+    from gpucd.arguments import as_resolutions
 
     values = as_resolutions(resolutions or _resolutions(_DEFAULT))
     graph = searching.prepare(search, output, plot, as_json, search["initial"])
-    try:
-        found = gpucd.sweep(graph, values, progress=sys.stderr.isatty(), **search)
-    except gpucd.Interrupted as interruption:
-        found = interruption.result
-
+    found = searching.best_so_far(gpucd.sweep, graph, values, **search)
     searching.write(found, output)
     with searching.after_the_labels("the table"):
         if as_json:

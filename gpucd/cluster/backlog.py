@@ -11,7 +11,8 @@ import numpy as np
 from gpucd.backend import Rows
 from gpucd.budget import Budget
 from gpucd.errors import DeviceError
-from gpucd.job import Fitted, Job, Runs, fit_job, run_job
+from gpucd.job import Job
+from gpucd.runs import Fitted, Runs, fit_job, run_job
 from gpucd.search import Callback
 
 CHUNK_SECONDS = 4.0  # what a crash may cost, against some hundredths of a second for each further chunk
@@ -82,27 +83,19 @@ class Backlog(ABC):
 
     def take(self, capacity: Capacity, device: str, threads: int | None) -> Order | None:
         """The next order, unless none can be given out now."""
-        job, resolutions = self.job, self.job.resolutions
-        if resolutions is None and self.fitted:
-            resolutions = np.broadcast_to(self.fitted.value, job.seeds.shape)
-        if not len(self._waiting) or (resolutions is None and self._out):
+        needs_fit = self.job.resolutions is None and not self.fitted
+        if not len(self._waiting) or (needs_fit and self._out):
             return None
-        waiting = 0 if resolutions is None else len(self._waiting)
-        if math.isfinite(job.time_limit):
+        waiting = 0 if needs_fit else len(self._waiting)
+        if math.isfinite(self.job.time_limit):
             count, limit = self.timed_share(waiting, capacity)
         else:
             count, limit = self._chunk(waiting, capacity), math.inf
         rows, self._waiting = np.split(self._waiting, [count])
         self._out += 1
-        part = replace(
-            job,
-            seeds=job.seeds[rows],
-            resolutions=None if resolutions is None else resolutions[rows],
-            initial=None if job.initial is None else job.initial[rows],
-            time_limit=limit,
-            device=device,
-            threads=threads,
-        )
+        part = replace(self.job.select(rows), time_limit=limit, device=device, threads=threads)
+        if self.fitted:
+            part = replace(part, resolutions=np.full(len(rows), self.fitted.value))
         return Order(self, rows, part)
 
     def settle(self, order: Order, answer: Runs | Fitted, lanes: int) -> None:

@@ -10,7 +10,8 @@ from gpucd.budget import Budget
 from gpucd.cluster.backlog import Backlog, Capacity, Order, Pace
 from gpucd.cluster.crew import Crew
 from gpucd.errors import DeviceError
-from gpucd.job import Job, Runs
+from gpucd.job import Job
+from gpucd.runs import Runs
 from gpucd.search import Callback, Progress, StopReason, stack_histories
 
 _LAST_MOMENT = 1e-6  # seconds: if the fit took all the time, the runs still get their least answer

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from gpucd.budget import Budget
 from gpucd.cluster.backlog import Backlog, Capacity, carry_out
-from gpucd.job import Runs, find_device
+from gpucd.devices import find_device
+from gpucd.runs import Runs
 from gpucd.workers import Workers
 
 

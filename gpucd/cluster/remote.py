@@ -10,9 +10,11 @@ from weakref import WeakValueDictionary
 from gpucd.budget import Budget
 from gpucd.cluster.backlog import carry_out
 from gpucd.cuda import gpu
+from gpucd.devices import Device, find_device
 from gpucd.errors import DeviceError, GpucdError
 from gpucd.graph import Graph
-from gpucd.job import Device, Fitted, Job, Runs, find_device
+from gpucd.job import Job
+from gpucd.runs import Fitted, Runs
 from gpucd.search import Progress
 
 _REPORT_SECONDS = 0.2

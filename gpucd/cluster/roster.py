@@ -15,9 +15,9 @@ from weakref import WeakKeyDictionary
 from gpucd import __version__
 from gpucd.adjacency import Parts
 from gpucd.cluster import remote
+from gpucd.devices import Device
 from gpucd.errors import DeviceError, DeviceWarning, SettingsError, counted, one_line, warn
 from gpucd.graph import Graph
-from gpucd.job import Device
 
 PATIENCE_SECONDS = 60.0  # with a cluster that has no worker
 ROLL_CALL_SECONDS = 0.5

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from gpucd import __version__
+from gpucd import __version__, arguments
 from gpucd.cluster.backlog import Backlog, Capacity, Order, Pace
 from gpucd.cluster.crew import Crew
 from gpucd.cluster.local import Machine
-from gpucd.job import Fitted, Job, Runs, make_job, one_edge
+from gpucd.job import Job
+from gpucd.runs import Fitted, Runs
 from gpucd.study import plots
 from gpucd.study.chunk import About, Chunk
 from gpucd.study.design import Design, read_design
@@ -20,8 +21,6 @@ from gpucd.study.folder import Cell, Folder, Key, open_folder
 from gpucd.study.report import write_report
 from gpucd.study.subjects import Loaded, loaded
 from gpucd.study.tables import Study, Trial, tabulate
-
-_NO_LIMIT = float("inf")
 
 
 def run_study(
@@ -49,17 +48,17 @@ def run_study(
         progress: Whether to show a progress bar on standard error.
         client: A Dask client, over whose workers the runs are spread.
     """
-    means = make_job(one_edge(), threads=threads, memory_limit=memory_limit)
+    threads, memory_limit = arguments.as_threads(threads), arguments.as_memory_limit(memory_limit)
     design = read_design(study, graphs)
     design = design._replace(plots=plots.possible(design.plots))
-    contents = loaded(design.subjects, means.threads)
-    force = Machine(device, means.threads) if client is None else Crew(client, device, means.threads)
+    contents = loaded(design.subjects, threads)
+    force = Machine(device, threads) if client is None else Crew(client, device, threads)
     total = len(design.subjects) * sum(len(entry.job.seeds) for entry in design.entries)
     with open_folder(output) as folder:
         with tqdm(total=total, unit="run", leave=False, disable=not progress) as bar:
             sitting = _Sitting(folder, force.device.kind, force.device.compile_seconds, bar)
-            force.work(sitting.backlogs(design, contents, means.memory_limit))
-        results = tabulate(folder, sitting.trials, sitting.runs_made, means.threads)
+            force.work(sitting.backlogs(design, contents, memory_limit))
+        results = tabulate(folder, sitting.trials, sitting.runs_made, threads)
         write_report(results, sitting.trials, design.plots)
     return results
 
@@ -87,10 +86,7 @@ class _Sitting:
                     if chunk.about.settled is not None:
                         fitted = Fitted(chunk.about.resolution, chunk.about.settled, chunk.about.fit_seconds, 0.0)
                 self._bar.update(int((~missing).sum()))
-                resolutions = None if job.resolutions is None else job.resolutions[missing]
-                rest = replace(
-                    job, graph=graph, seeds=job.seeds[missing], resolutions=resolutions, memory_limit=memory_limit
-                )
+                rest = replace(job.select(np.flatnonzero(missing)), graph=graph, memory_limit=memory_limit)
                 yield _Missing(rest, pace, fitted, cell, self)
 
     def count(self, runs: int) -> None:
@@ -108,7 +104,7 @@ class _Missing(Backlog):
 
     def timed_share(self, waiting: int, capacity: Capacity) -> tuple[int, float]:
         """A run has the device to itself for the whole limit, and so means the same however many there are."""
-        return (1, self.job.time_limit) if waiting else (0, _NO_LIMIT)
+        return (1, self.job.time_limit) if waiting else (0, np.inf)
 
     def settle(self, order: Order, answer: Runs | Fitted, lanes: int) -> None:
         self._sitting.unbooked_seconds += answer.compile_seconds

@@ -3,7 +3,9 @@ import pytest
 
 import gpucd
 from gpucd.cluster.backlog import CHUNK_SECONDS, Backlog, Capacity, Pace
-from gpucd.job import Runs, make_job, one_edge
+from gpucd.devices import one_edge
+from gpucd.job import make_job
+from gpucd.runs import Runs
 
 
 class Kept(Backlog):

@@ -9,7 +9,9 @@ import pytest
 
 import gpucd
 from gpucd.cluster import connect, remote, roster, run_on
-from gpucd.job import Device, make_job, run_job
+from gpucd.devices import Device
+from gpucd.job import make_job
+from gpucd.runs import run_job
 from gpucd.study import run_study
 from tests.study.support import assert_same_figures
 from tests.support import MULTILEVEL, SMALL, assert_sound, command, random_graph

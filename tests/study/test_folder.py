@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 
 import gpucd
-from gpucd import job
 from gpucd.cluster import backlog
+from gpucd.runs import run_job
 from gpucd.study import run_study
 from gpucd.study.folder import open_folder
 from tests.study.support import STUDY, assert_same_figures, chunks, study_command, write_study
@@ -27,7 +27,7 @@ def searched(monkeypatch):
     seeds = []
 
     def counting(part, *rest):
-        runs = job.run_job(part, *rest)
+        runs = run_job(part, *rest)
         seeds.extend(part.seeds.tolist())
         return runs
 
@@ -131,7 +131,7 @@ def test_runs_that_ctrl_c_cut_short_are_not_stored(monkeypatch):
     def interrupt(_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(backlog, "run_job", lambda part, _, budget: job.run_job(part, interrupt, budget))
+    monkeypatch.setattr(backlog, "run_job", lambda part, _, budget: run_job(part, interrupt, budget))
     assert study_command().exit_code == 130
     assert not chunks()
 
