@@ -45,8 +45,8 @@ class Outcome(NamedTuple):
 
 def stack_histories(histories: Sequence[Floats]) -> Floats:
     """Of several chunks, as one array. A chunk that stopped early keeps its last value."""
-    width = max(history.shape[1] for history in histories)
-    return np.concatenate([np.pad(history, ((0, 0), (0, width - history.shape[1])), "edge") for history in histories])
+    columns = np.arange(max(history.shape[1] for history in histories))
+    return np.concatenate([history.take(columns, axis=1, mode="clip") for history in histories])
 
 
 class Search:

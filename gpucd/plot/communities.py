@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gpucd import display
+from gpucd.backend import Floats
 from gpucd.graph import Graph
 from gpucd.plot.figure import INK, PLAIN
-from gpucd.plot.layout import Floats, arrange
+from gpucd.plot.layout import arrange
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,11 +1,10 @@
 """Where the discs of a picture go."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg
 from scipy.sparse.csgraph import shortest_path
 
-Floats = NDArray[np.float64]
+from gpucd.backend import Floats
 
 _MOST_PUSHES = 300
 

@@ -8,10 +8,10 @@ import math
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from gpucd import api, arguments, methods
 from gpucd.devices import one_edge
@@ -23,6 +23,7 @@ from gpucd.job import Job, make_job
 from gpucd.study.subjects import FileSubject, LfrSubject, Subject
 
 Table = Mapping[str, Any]
+Read = TypeVar("Read")
 
 _RUNS = 30
 _BUDGET = "runs", "seed", "time_limit", "resolution"  # of all methods, or of one
@@ -70,20 +71,11 @@ def _design(table: Table, home: Path, graphs: str | os.PathLike[str] | None) -> 
         raise SettingsError(f"plots must be {', '.join(map(repr, _PLOT_FORMATS))} or false, not {plots!r}")
     shared = {"runs": _RUNS, **_picked(table, ("objective", *_BUDGET))}
     _job(methods.DEFAULT, shared)  # so that a fault here is not laid to a method
-    subjects: list[Subject] = []
     series: dict[str, Table] = {}
-    entries: list[Entry] = []
-    for place, part in _parts(table, "methods"):
-        with _within(place):
-            entries.append(_entry(part, shared))
-    for place, part in _parts(table, "lfr"):
-        with _within(place):
-            subjects += _grid(part, series)
-    files = []
-    for place, part in _parts(table, "graphs"):
-        with _within(place):
-            files.append(_file(part, folder))
-    subjects[:0] = files
+    entries = _each(table, "methods", lambda part: _entry(part, shared))
+    grids = _each(table, "lfr", lambda part: list(_grid(part, series)))
+    files = _each(table, "graphs", lambda part: _file(part, folder))
+    subjects: list[Subject] = [*files, *itertools.chain(*grids)]
     if not entries or not subjects:
         raise SettingsError("a study needs at least one [[methods]], and at least one [[graphs]] or [[lfr]]")
     _check_distinct("methods", [entry.name for entry in entries])
@@ -111,7 +103,7 @@ def _file(part: Table, folder: Path) -> FileSubject:
     reading = _picked(part, _READING)
     if reading.get("weight") is False:
         reading["weight"] = None
-    Options(**reading)
+    Options(**reading)  # checks them
     path, truth = _path(part, "file", folder), _path(part, "truth", folder) if "truth" in part else None
     published = part.get("published", {})
     if not isinstance(published, Mapping):
@@ -148,11 +140,15 @@ def _titled(title: str, settings: Table) -> str:
     return " ".join([title, *map("{}={}".format, settings, values)])
 
 
-def _parts(table: Table, key: str) -> list[tuple[str, Table]]:
-    parts = table.get(key, [])
+def _each(table: Table, key: str, read: Callable[[Table], Read]) -> list[Read]:
+    """What `read` makes of each table under [[key]]."""
+    parts, found = table.get(key, []), []
     if not isinstance(parts, list | tuple) or not all(isinstance(part, Mapping) for part in parts):
         raise SettingsError(f"{key} must be a list of tables, each under its own [[{key}]]")
-    return [(f"[[{key}]] number {number}", part) for number, part in enumerate(parts, 1)]
+    for number, part in enumerate(parts, 1):
+        with _within(f"[[{key}]] number {number}"):
+            found.append(read(part))
+    return found
 
 
 def _picked(table: Table, keys: Collection[str]) -> dict[str, Any]:

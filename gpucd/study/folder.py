@@ -83,7 +83,8 @@ class Folder:
 
     def add_graph(self, graph: Graph) -> str:
         """Store the names that the labels are aligned with. Returns the graph's fingerprint."""
-        nodes = json_names(_listed(graph)) or None
+        numbers = range(graph.n_nodes)
+        nodes = None if graph.nodes == numbers or list(graph.nodes) == list(numbers) else json_names(graph.nodes)
         matrix, digest = graph.adjacency, hashlib.sha256(json.dumps([graph.n_nodes, graph.directed, nodes]).encode())
         for array, kind in ((matrix.indptr, "<u4"), (matrix.indices, "<u4"), (matrix.data, "<f8")):
             digest.update(np.ascontiguousarray(array, kind).data)
@@ -118,12 +119,6 @@ class Folder:
                 _log.warning(
                     f"gpucd: {subject} changed, so those runs are made afresh; the earlier ones are kept apart"
                 )
-
-
-def _listed(graph: Graph) -> Any:
-    """Nothing for the nodes 0 to n - 1, however they are held."""
-    count = range(graph.n_nodes)
-    return () if graph.nodes == count or list(graph.nodes) == list(count) else graph.nodes
 
 
 @contextmanager

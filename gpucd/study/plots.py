@@ -16,8 +16,8 @@ from gpucd.display import shortened
 from gpucd.errors import warn
 from gpucd.plot.convergence import draw_convergence
 from gpucd.plot.figure import COLOURS, FONT_SIZE, PLAIN, add_legend, add_title, new_figure, save
+from gpucd.study.outcome import Study, Trial
 from gpucd.study.subjects import LfrSubject
-from gpucd.study.tables import Study, Trial
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

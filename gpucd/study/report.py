@@ -11,9 +11,9 @@ from gpucd.errors import counted
 from gpucd.io.files import whole_file
 from gpucd.study import plots
 from gpucd.study.markup import Column, as_csv, as_latex, as_markdown, markdown_text
+from gpucd.study.outcome import Study, Trial
 from gpucd.study.ranks import LEVEL
 from gpucd.study.subjects import FileSubject
-from gpucd.study.tables import Study, Trial
 
 _TABLES = [f"{name}.{kind}" for name in ("summary", "published", "recovery", "tests") for kind in ("csv", "tex")]
 _PICTURE = re.compile(rb"^!?\[([-\w]+\.(?:svg|pdf|png))\]\(\1\)$", re.MULTILINE)  # in report.md
@@ -62,10 +62,8 @@ def write_report(study: Study, trials: Sequence[Trial], plot_format: str | None)
     texts, page = {"runs.csv": as_csv(study.runs)}, ["# Study", *_introduction(study, trials)]
     for section in _sections(study, trials, quality):
         if len(section.frame):
-            texts[f"{section.name}.csv"], texts[f"{section.name}.tex"] = (
-                as_csv(section.frame),
-                as_latex(section.columns),
-            )
+            texts[f"{section.name}.csv"] = as_csv(section.frame)
+            texts[f"{section.name}.tex"] = as_latex(section.columns)
             page += [f"## {section.heading}", section.caption, as_markdown(section.columns).rstrip()]
     for name, text in texts.items():
         _write(study, name, text)
@@ -108,11 +106,11 @@ def _introduction(study: Study, trials: Sequence[Trial]) -> Iterator[str]:
 
 def _sections(study: Study, trials: Sequence[Trial], quality: str) -> Iterator[_Section]:
     summary = study.summary
-    names = (
-        "graph method runs resolution published best mean standard_deviation hit_rate top_rate nmi evaluations seconds"
-    )
-    unused = {"resolution"} if (summary.resolution == 1).all() else set()
-    chosen = [name for name in names.split() if name not in unused] + ["fit_seconds"] * bool(summary.fit_seconds.any())
+    chosen = ["graph", "method", "runs", "resolution", "published", "best", "mean", "standard_deviation"]
+    chosen += ["hit_rate", "top_rate", "nmi", "evaluations", "seconds", "fit_seconds"]
+    for name, usual in (("resolution", 1), ("fit_seconds", 0)):
+        if (summary[name] == usual).all():
+            chosen.remove(name)
     caption = (
         f"The runs' {quality}. The hit rate is the share of runs that reach the method's own best, and the top rate "
         "the share that reach the best of all methods at that resolution. Evaluations and seconds are for one run."

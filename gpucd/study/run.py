@@ -18,9 +18,10 @@ from gpucd.study import plots
 from gpucd.study.chunk import About, Chunk
 from gpucd.study.design import Design, read_design
 from gpucd.study.folder import Cell, Folder, Key, open_folder
+from gpucd.study.outcome import Study, Trial
 from gpucd.study.report import write_report
 from gpucd.study.subjects import Loaded, loaded
-from gpucd.study.tables import Study, Trial, tabulate
+from gpucd.study.tables import tabulate
 
 
 def run_study(

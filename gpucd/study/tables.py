@@ -1,123 +1,48 @@
 """From the stored runs to the tables of a study."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from gpucd.analysis.agreement import Agreement, agreement
 from gpucd.analysis.ties import are_tied
-from gpucd.backend import Floats
 from gpucd.budget import Budget
-from gpucd.errors import InputError, SettingsError, counted
-from gpucd.io.text import shown
 from gpucd.search import stack_histories
 from gpucd.study.chunk import Chunk
-from gpucd.study.design import Entry
-from gpucd.study.folder import Cell, Folder
+from gpucd.study.folder import Folder
+from gpucd.study.outcome import Study, Trial
 from gpucd.study.ranks import Sample, Test, rank_tests
-from gpucd.study.subjects import FileSubject, LfrSubject, Subject
+from gpucd.study.subjects import FileSubject, LfrSubject
 from gpucd.workers import Workers
 
 _MEASURES = Agreement._fields
 
 
-class Trial(NamedTuple):
-    """A method on a graph."""
-
-    subject: Subject
-    entry: Entry
-    cell: Cell
-    truth: NDArray[np.uint32] | None
-
-    @property
-    def names(self) -> tuple[str, str]:
-        return self.subject.name, self.entry.name
-
-    def stored(self) -> Iterator[tuple[Chunk, NDArray[np.intp], NDArray[np.intp]]]:
-        """Each chunk, the rows of it that the study asks for, and their numbers as runs."""
-        seeds = self.entry.job.seeds
-        missing = np.ones(len(seeds), bool)
-        for chunk in self.cell.chunks():
-            runs = chunk.seeds - seeds[0]  # modulo 2^64
-            rows = np.flatnonzero(runs < len(seeds))
-            rows = rows[missing[runs[rows]]]
-            missing[runs[rows]] = False
-            if len(rows):
-                yield chunk, rows, runs[rows].astype(np.intp)
-        if missing.any():
-            raise InputError(
-                f"{shown(self.cell.path)} has lost {counted(int(missing.sum()), 'run')}; run the study again"
-            )
-
-    def gathered(self, name: str) -> list[Any]:
-        """The rows of one array of the chunks, in the order of the runs."""
-        rows = {
-            run: getattr(chunk, name)[row] for chunk, *places in self.stored() for row, run in zip(*places, strict=True)
-        }
-        return [rows[run] for run in range(len(rows))]
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Study:
-    """What `run_study` returns. The tables are those of the folder's CSV files."""
-
-    folder: Path
-    runs: pd.DataFrame  # a row for each run
-    summary: pd.DataFrame  # for each graph and method
-    tests: pd.DataFrame  # for each pair of methods: across the graphs, and on each
-    recovery: pd.DataFrame  # for each series of LFR graphs, mu and method
-    runs_made: int  # by this call; the others were in the folder
-    compile_seconds: float  # that the stored runs took, which is in none of their times
-    cells_apart: int  # of other graphs, settings or devices, which the folder keeps and the tables leave out
-    _trials: dict[tuple[str, str], Trial]
-
-    def labels(self, graph: str, method: str) -> NDArray[np.int32]:
-        """[runs, n], read from the folder, in the order of the graph's nodes."""
-        return np.array(self._trial(graph, method).gathered("labels"), np.int32)
-
-    def history(self, graph: str, method: str) -> Floats:
-        """[runs, 1 + iterations]: the best quality so far."""
-        return stack_histories([row[None] for row in self._trial(graph, method).gathered("history")])
-
-    def _trial(self, graph: str, method: str) -> Trial:
-        if (graph, method) not in self._trials:
-            raise SettingsError(f"the study has no graph {graph!r} with a method {method!r}; its summary has the names")
-        return self._trials[graph, method]
-
-    def __repr__(self) -> str:
-        counts = (counted(self.summary[kind].nunique(), kind) for kind in ("graph", "method"))
-        return f"Study({', '.join(counts)}, {counted(len(self.runs), 'run')}, in {str(self.folder)!r})"
-
-
 def tabulate(folder: Folder, trials: Sequence[Trial], runs_made: int, threads: int | None) -> Study:
     """Only from what is stored, so that the figures do not depend on how often the study was started."""
-    records, compile_seconds = [], 0.0
+    records, stored, compile_seconds = [], {}, 0.0
     with Workers(threads, Budget()) as workers:
         for trial in trials:
-            found: dict[int, dict[str, Any]] = {}
-            for chunk, rows, numbers in trial.stored():
+            found, histories = {}, {}  # by run
+            for chunk, rows in trial.stored():
                 compile_seconds += chunk.about.compile_seconds
-                found |= {
-                    number: _record(trial, chunk, row, workers) for row, number in zip(rows, numbers, strict=True)
-                }
-            records += [found[number] for number in range(len(found))]
+                for run, row in rows.items():
+                    found[run], histories[run] = _record(trial, chunk, row, workers), chunk.history[row : row + 1]
+            records += [found[run] for run in sorted(found)]
+            stored[trial.names] = trial, stack_histories([histories[run] for run in sorted(found)])
     runs = pd.DataFrame(records).astype({"seed": np.uint64, **dict.fromkeys(_MEASURES, float)})
-    summary = _summary(runs, trials)
     return Study(
         folder=folder.path,
         runs=runs,
-        summary=summary,
+        summary=_summary(runs, trials),
         tests=_tests(runs),
         recovery=_recovery(runs, trials),
         runs_made=runs_made,
         compile_seconds=compile_seconds,
         cells_apart=len(folder.cells.keys() - {trial.cell.key for trial in trials}),
-        _trials={trial.names: trial for trial in trials},
+        _stored=stored,
     )
 
 
@@ -170,17 +95,15 @@ def _summary(runs: pd.DataFrame, trials: Sequence[Trial]) -> pd.DataFrame:
 
 
 def _tests(runs: pd.DataFrame) -> pd.DataFrame:
-    places: Any = runs.groupby(["graph", "method"], sort=False).indices
-    rows = []
-    # A fitted resolution that happens to equal a given one would bring in only the graphs with no structure.
-    resolutions = list(zip(runs.resolution, runs.fitted, strict=True))
-    for measure, scales in (("quality", resolutions), ("nmi", [None] * len(runs))):
-        values = runs[measure].to_numpy()
-        samples: dict[str, dict[str, Sample]] = {}
-        for (graph, method), chosen in sorted(places.items(), key=lambda item: item[1][0]):
-            if not np.isnan(values[chosen[0]]):
-                samples.setdefault(graph, {})[method] = Sample(values[chosen], scales[chosen[0]])
-        rows += [(measure, *test) for test in rank_tests(samples)]
+    qualities: dict[str, dict[str, Sample]] = {}
+    recoveries: dict[str, dict[str, Sample]] = {}
+    for _, own in runs.groupby(["graph", "method"], sort=False):
+        graph, method, resolution, fitted = (own[name].iloc[0] for name in ("graph", "method", "resolution", "fitted"))
+        # A fitted resolution that happens to equal a given one would bring in only the graphs with no structure.
+        qualities.setdefault(graph, {})[method] = Sample(own.quality.to_numpy(), (resolution, fitted))
+        if own.nmi.notna().all():
+            recoveries.setdefault(graph, {})[method] = Sample(own.nmi.to_numpy(), None)
+    rows = [("quality", *test) for test in rank_tests(qualities)] + [("nmi", *test) for test in rank_tests(recoveries)]
     return pd.DataFrame(rows, columns=["measure", *Test._fields])
 
 
