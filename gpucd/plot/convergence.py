@@ -5,28 +5,23 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
+
+from gpucd.backend import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 _MOST_MARKED = 25  # points of a line
 
 
-def draw_convergence(
-    axes: Axes, history: ArrayLike, label: str, *, x: ArrayLike | None = None, colour: str | None = None
-) -> None:
+def draw_convergence(axes: Axes, history: Floats, first: int, colour: str) -> Line2D:
     """Draw the median of `history` [runs, iterations], in a band for the middle half of the runs and one for all.
 
-    `x` [iterations] is 0, 1, ... by default, and the colour is the next of the axes' own.
+    Its first column is iteration `first`. Returns the median's line.
     """
-    from matplotlib.ticker import MaxNLocator
-
-    least, lower, median, upper, most = np.quantile(np.asarray(history, float), [0, 0.25, 0.5, 0.75, 1], axis=0)
-    places = np.arange(len(median)) if x is None else np.asarray(x)
-    marker = "o" if len(median) <= _MOST_MARKED else ""
-    (line,) = axes.plot(places, median, label=label, color=colour, linewidth=1.5, marker=marker, markersize=3)
+    least, lower, median, upper, most = np.quantile(history, [0, 0.25, 0.5, 0.75, 1], axis=0)
+    iterations, marker = first + np.arange(len(median)), "o" if len(median) <= _MOST_MARKED else ""
     for bottom, top, opacity in ((least, most, 0.13), (lower, upper, 0.25)):
-        axes.fill_between(places, bottom, top, color=line.get_color(), alpha=opacity, linewidth=0)
-    if places.dtype.kind in "iu" and axes.get_xscale() == "linear":
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+        axes.fill_between(iterations, bottom, top, color=colour, alpha=opacity, linewidth=0)
+    return axes.plot(iterations, median, color=colour, linewidth=1.5, marker=marker, markersize=3)[0]

@@ -14,7 +14,9 @@ from gpucd.io.files import check_writable, whole_file
 from gpucd.io.text import shown
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -45,7 +47,6 @@ def new_figure(
     grid = figure.subplots(rows, columns, sharex=share_x, squeeze=False, width_ratios=widths, height_ratios=heights)
     panels: list[Axes] = list(grid.flat)
     for axes in panels:
-        axes.set_prop_cycle(color=COLOURS)
         axes.set_axisbelow(True)
         axes.grid(axis="y", color="#e6e6e6", linewidth=0.6)
         axes.spines[["top", "right"]].set_visible(False)
@@ -66,14 +67,18 @@ def add_title(axes: Axes, text: str) -> None:
     axes.set_title(text, loc="left", fontsize=FONT_SIZE + 1, **PLAIN)
 
 
-def add_legend(axes: Axes, **placement: Any) -> None:
-    """Of everything on the axes that was given a label, taken as plain text."""
-    # Matplotlib itself would leave out any label that starts with an underscore.
-    artists = (*axes.lines, *axes.collections, *axes.patches)
-    labelled = [artist for artist in artists if not str(artist.get_label() or "_child").startswith(("_child", "_nol"))]
-    legend = axes.legend(labelled, ["-"] * len(labelled), frameon=False, fontsize=FONT_SIZE - 1, **placement)
-    for text, artist in zip(legend.get_texts(), labelled, strict=True):
-        text.update({"text": artist.get_label(), **PLAIN})
+def tick_whole_numbers(axis: Axis) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def add_legend(axes: Axes, entries: Sequence[tuple[Artist, str]], **placement: Any) -> None:
+    """The labels are plain text. They are filled in last, or matplotlib would drop any that starts with _."""
+    artists, labels = zip(*entries, strict=True)
+    legend = axes.legend(artists, ["-"] * len(labels), frameon=False, fontsize=FONT_SIZE - 1, **placement)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.update({"text": label, **PLAIN})
 
 
 def check_plot(path: str | os.PathLike[str], *sources: Path | None) -> None:
@@ -85,11 +90,14 @@ def check_plot(path: str | os.PathLike[str], *sources: Path | None) -> None:
 
 
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
-    """As .png, .svg or .pdf, whole or not at all."""
+    """As .png, .svg or .pdf, whole or not at all. The figure's layout is then fixed."""
     check_plot(path)
     from matplotlib import rc_context
 
     suffix, image = Path(path).suffix.lower(), BytesIO()
+    if engine := figure.get_layout_engine():  # left to savefig, the layout would cost a second drawing
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     # Text stays text, and journals refuse the Type 3 fonts that a PDF would otherwise get.
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "gpucd", "pdf.fonttype": 42}):
         figure.savefig(image, format=suffix[1:], dpi=_DOTS_PER_INCH, metadata=_METADATA[suffix])

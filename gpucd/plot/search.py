@@ -11,7 +11,7 @@ from gpucd.errors import SettingsError, counted
 from gpucd.graph import Graph
 from gpucd.plot.communities import draw_communities
 from gpucd.plot.convergence import draw_convergence
-from gpucd.plot.figure import COLOURS, add_heading, add_legend, add_title, new_figure
+from gpucd.plot.figure import COLOURS, add_heading, add_legend, add_title, new_figure, tick_whole_numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,20 +40,20 @@ def result_figure(
     if kind != "convergence":
         add_title(panels[0], draw_communities(panels[0], graph, labels))
     if kind != "communities":
-        # The rise from the start would dwarf all else, unless there is nothing else.
-        first = int(history.shape[1] > 1 and np.ptp(history[:, 1:]) > _FLAT)
-        _draw_runs(panels[-1], history[:, first:], np.arange(first, history.shape[1]))
+        _draw_runs(panels[-1], history)
         panels[-1].set(xlabel="iteration", ylabel=f"best {quality} so far")
         add_title(panels[-1], f"{counted(len(history), 'run')} of {method}")
     return figure
 
 
-def _draw_runs(axes: Axes, history: NDArray[np.float64], iterations: NDArray[np.int64]) -> None:
-    draw_convergence(axes, history, "median", x=iterations)
+def _draw_runs(axes: Axes, history: NDArray[np.float64]) -> None:
+    # The rise from the start would dwarf all else, unless there is nothing else.
+    first = int(history.shape[1] > 1 and np.ptp(history[:, 1:]) > _FLAT)
+    median = draw_convergence(axes, history[:, first:], first, COLOURS[0])
+    tick_whole_numbers(axes.xaxis)
     if len(history) > 1:
-        for band, label in zip(axes.collections, ("all runs", "middle half"), strict=True):
-            band.set_label(label)
-        best = history[history[:, -1].argmax()]
+        best, (every, half) = history[history[:, -1].argmax(), first:], axes.collections
         marker = "o" if len(best) == 1 else ""
-        axes.plot(iterations, best, label="best run", color=COLOURS[1], linewidth=1, linestyle="--", marker=marker)
-        add_legend(axes, loc="lower right")
+        (line,) = axes.plot(median.get_xdata(), best, color=COLOURS[1], linewidth=1, linestyle="--", marker=marker)
+        entries = (median, "median"), (line, "best run"), (every, "all runs"), (half, "middle half")
+        add_legend(axes, entries, loc="lower right")

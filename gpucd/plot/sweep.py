@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpucd.plot.figure import COLOURS, FONT_SIZE, add_heading, add_legend, new_figure
+from gpucd.plot.figure import COLOURS, FONT_SIZE, add_heading, add_legend, new_figure, tick_whole_numbers
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,17 +27,15 @@ def sweep_figure(
     agreement: NDArray[np.float64] | None,
 ) -> Figure:
     """`counts` has each resolution's numbers of communities, by run. A plateau is its ends and its communities."""
-    from matplotlib.ticker import MaxNLocator
-
     rows = 1 if agreement is None else 2
     figure, panels = new_figure(rows, size=(5.5, 1.8 + 1.4 * rows), share_x=True, heights=(2, 1)[:rows])
     add_heading(figure, title)
     top, places, found = panels[0], np.repeat(resolutions, list(map(len, counts))), np.concatenate(counts)
-    top.plot(places, found, "o", color=COLOURS[0], markersize=3.5, markeredgewidth=0, alpha=0.5, label="runs", zorder=3)
+    (runs,) = top.plot(places, found, "o", color=COLOURS[0], markersize=3.5, markeredgewidth=0, alpha=0.5, zorder=3)
     lows, highs, sizes = np.array(sorted(plateaus)).T
-    top.hlines(sizes, lows, highs, color=COLOURS[1], linewidth=2.2, label="the best of all runs")
+    best = top.hlines(sizes, lows, highs, color=COLOURS[1], linewidth=2.2)
     top.set_ylabel("communities")
-    top.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    tick_whole_numbers(top.yaxis)
     _choose_scale(top, "y", found.min(), found.max())
     _choose_scale(top, "x", resolutions[0], resolutions[-1])
     for low, high, size in plateaus[:_MOST_SHADED] if len(resolutions) > 1 else ():
@@ -54,9 +52,8 @@ def sweep_figure(
             fontsize=FONT_SIZE - 1,
             color=COLOURS[1],
         )
-    if len(resolutions) > 1:
-        top.patches[0].set_label("widest plateaus")
-    add_legend(top, loc="lower center", bbox_to_anchor=(0.5, 1.07), ncols=3)
+    entries = (runs, "runs"), (best, "the best of all runs"), *((band, "widest plateaus") for band in top.patches[:1])
+    add_legend(top, entries, loc="lower center", bbox_to_anchor=(0.5, 1.07), ncols=3)
     if agreement is not None:
         panels[1].plot(resolutions, agreement, "o-", color=COLOURS[2], linewidth=1.3, markersize=3.5, clip_on=False)
         panels[1].set(ylabel="agreement\nof the runs", ylim=(max(min(agreement.min() - 0.05, 0.8), 0), 1))

@@ -9,7 +9,6 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from gpucd.display import shortened
@@ -78,9 +77,8 @@ def _comparable_runs(study: Study, trials: Sequence[Trial]) -> Iterator[tuple[st
     for members in series.values():
         middle = statistics.median_low(member.settings.mu for member in members)
         shown.append(next(member.name for member in members if member.settings.mu == middle))
-    for (graph, resolution), runs in study.runs[study.runs.graph.isin(shown)].groupby(
-        ["graph", "resolution"], sort=False
-    ):
+    chosen = study.runs[study.runs.graph.isin(shown)]
+    for (graph, resolution), runs in chosen.groupby(["graph", "resolution"], sort=False):
         yield shortened(graph, 44) + ("" if resolution == 1 else f"\nresolution {resolution:.4g}"), runs
 
 
@@ -95,9 +93,9 @@ def _figure(panels: Sequence[_Panel], legend: Styles | None) -> Figure:
     for axes in places[len(panels) :]:
         axes.set_axis_off()
     if legend:
-        for name, style in legend.items():
-            places[len(panels)].plot([], [], label=" " + shortened(name, 48), **style)
-        add_legend(places[len(panels)], loc="center left")
+        spare = places[len(panels)]
+        lines = [(spare.plot([], [], **style)[0], shortened(name, 48)) for name, style in legend.items()]
+        add_legend(spare, lines, loc="center left")
     return figure
 
 
@@ -105,44 +103,39 @@ def _convergence(study: Study, runs: pd.DataFrame, quality: str, styles: Styles,
     for method in runs.method.unique():
         history = study.history(runs.graph.iloc[0], method).round(12)
         history = history[:, min(history.shape[1] - 1, 1) :]  # the rise from the start would dwarf all else
-        iterations = np.arange(1.0, history.shape[1] + 1)
-        draw_convergence(axes, history, "", x=iterations, colour=styles[method]["color"])
-        axes.lines[-1].set(marker="o", markevery=[-1], **styles[method])
+        median = draw_convergence(axes, history, 1, styles[method]["color"])
+        median.set(marker="o", markevery=[-1], **styles[method])
     axes.set(xscale="log", xlabel="iteration", ylabel=f"best {quality} so far")
     last = axes.dataLim.x1
-    ticks = [
-        tick
-        for power in range(10)
-        for step in ((1, 2, 5) if last < 200 else (1,))
-        if (tick := step * 10**power) <= last
-    ]
+    steps = (1, 2, 5) if last < 200 else (1,)
+    ticks = [tick for power in range(10) for step in steps if (tick := step * 10**power) <= last]
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.minorticks_off()
 
 
 def _boxes(runs: pd.DataFrame, quality: str, styles: Styles, axes: Axes) -> None:
-    methods = runs.method.unique()
-    for place, method in enumerate(methods):
-        colour = styles[method]["color"]
-        lines: dict[str, Any] = {f"{part}props": {"color": colour} for part in ("box", "whisker", "cap")}
-        axes.boxplot(
-            runs.quality[runs.method == method].round(12),
-            positions=[place],
-            widths=0.6,
-            manage_ticks=False,
-            medianprops={"color": colour, "linewidth": 2},
-            flierprops={"markeredgecolor": colour, "markersize": 3},
-            **lines,
-        )
-    heads, tails = (
-        [shortened(method, 22) for method in methods],
-        [shortened(method[::-1], 22)[::-1] for method in methods],
+    methods = runs.method.unique().tolist()
+    drawn = axes.boxplot(
+        [runs.quality[runs.method == method].round(12) for method in methods],
+        positions=range(len(methods)),
+        widths=0.6,
+        manage_ticks=False,
+        medianprops={"linewidth": 2},
+        flierprops={"markersize": 3},
     )
-    names = next((names for names in (heads, tails) if len(set(names)) == len(names)), list(methods))
-    axes.set_xticks(
-        range(len(methods)), names, rotation=30, ha="right", rotation_mode="anchor", fontsize=FONT_SIZE - 1, **PLAIN
-    )
+    for lines in drawn.values():  # of one kind, with as many for each method
+        for place, line in enumerate(lines):
+            colour = styles[methods[place * len(methods) // len(lines)]]["color"]
+            line.set(color=colour, markeredgecolor=colour)
+    slanted: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor", "fontsize": FONT_SIZE - 1}
+    axes.set_xticks(range(len(methods)), _told_apart(methods), **slanted, **PLAIN)
     axes.set(xlim=(-0.6, len(methods) - 0.4), ylabel=quality)
+
+
+def _told_apart(names: list[str]) -> list[str]:
+    """Their beginnings, or else their ends, or else in full."""
+    heads, tails = [shortened(name, 22) for name in names], [shortened(name[::-1], 22)[::-1] for name in names]
+    return next((short for short in (heads, tails) if len(set(short)) == len(names)), names)
 
 
 def _recovery(points: pd.DataFrame, styles: Styles, axes: Axes) -> None:

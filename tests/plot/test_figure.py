@@ -13,7 +13,7 @@ AWKWARD = r"_$\nonsense{$ <b>&"
 
 def test_convergence_shows_the_median_the_middle_half_and_all_runs():
     _, (axes,) = new_figure()
-    draw_convergence(axes, np.array([[0, 10], [1, 30], [2, 20], [3, 50], [9, 40]]), "wolves")
+    draw_convergence(axes, np.array([[0, 10], [1, 30], [2, 20], [3, 50], [9, 40]]), 0, "red")
     assert axes.lines[0].get_xydata().tolist() == [[0, 2], [1, 30]]
     every, half = ({tuple(point) for point in band.get_paths()[0].vertices} for band in axes.collections)
     assert every == {(0, 0), (0, 9), (1, 10), (1, 50)}
@@ -22,8 +22,7 @@ def test_convergence_shows_the_median_the_middle_half_and_all_runs():
 
 def test_users_text_stays_text(tmp_path):
     figure, (axes,) = new_figure()
-    draw_convergence(axes, [[0, 1]], AWKWARD)
-    add_legend(axes)
+    add_legend(axes, [(axes.plot([0, 1])[0], AWKWARD)])
     add_title(axes, AWKWARD)
     axes.set_xlabel(AWKWARD)
     save(figure, tmp_path / "plot.svg")
