@@ -2,10 +2,8 @@ import errno
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -136,29 +134,37 @@ def test_runs_that_ctrl_c_cut_short_are_not_stored(monkeypatch):
     assert not chunks()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+STUCK_IN_THE_FOURTH_SEARCH = """
+import itertools, gpucd
+from gpucd.cluster import backlog
+
+searches, run_job = itertools.count(1), backlog.run_job
+def stuck(_):
+    input("stuck\\n")
+backlog.run_job = lambda job, quiet, budget: run_job(job, stuck if next(searches) == 4 else quiet, budget)
+gpucd.run_study("study.toml", "out", device="cpu", threads=1)
+"""
+
+
 def test_a_second_process_is_refused_until_the_first_is_killed(searched):
-    slower = write_study(STUDY.replace("neighbours = 5", "neighbours = 20000"))
-    code = "from gpucd.study import run_study; run_study('study.toml', 'out', device='cpu', threads=1)"
     environment = os.environ | {"PYTHONPATH": str(Path(gpucd.__file__).parents[1])}
-    with subprocess.Popen([sys.executable, "-c", code], env=environment) as process:
-        while len(chunks()) < 3:
-            assert process.poll() is None
-            time.sleep(0.005)
-        process.send_signal(signal.SIGSTOP)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", STUCK_IN_THE_FOURTH_SEARCH], env=environment, **pipes) as process:
         try:
+            assert process.stdout.readline().strip() == b"stuck"
             refusal = study_command()
         finally:
             process.kill()
+            process.wait()
     assert (refusal.exit_code, "in use by another study" in refusal.stderr) == (2, True)
     stored = chunks()
     draft = next(iter(stored)).with_name(".gpucd-0123.tmp")
     draft.write_bytes(b"PK")
-    resumed = run_study(slower, "out")
+    resumed = run_study("study.toml", "out")
     assert 0 < len(searched) == 30 - sum(int(path.stem.partition("+")[2]) for path in stored)
     assert stored.items() <= chunks().items()
     assert not draft.exists()
-    assert_same_figures(resumed, run_study(slower, "whole"))
+    assert_same_figures(resumed, run_study("study.toml", "whole"))
 
 
 def test_damage_anywhere_in_a_chunk_is_never_taken_for_a_result(caplog):

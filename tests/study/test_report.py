@@ -16,9 +16,10 @@ from sklearn import metrics
 
 import gpucd
 from gpucd.study import run_study
+from gpucd.study.chunk import read_chunk
 from gpucd.study.markup import latex_text, markdown_text
 from gpucd.study.ranks import Sample, holm, rank_tests
-from tests.study.support import STUDY, study_command, write_study
+from tests.study.support import STUDY, chunks, study_command, write_study
 
 NAMES = ["=SUM(A1)", r"[a] $x^2$ & 5% #1 \input{b}_~", "_a|b* <i>`c`</i> --", "../NaN"]
 
@@ -122,6 +123,19 @@ def test_names_stay_text_everywhere():
         document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
         Path("paper.tex").write_text(document)
         subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], check=True, stdin=subprocess.DEVNULL)
+
+
+def test_the_plots_read_no_chunk_again_and_each_method_keeps_its_colour(monkeypatch):
+    pytest.importorskip("matplotlib")
+    read, figures = [], {}
+    monkeypatch.setattr("gpucd.study.folder.read_chunk", lambda path: read.append(path) or read_chunk(path))
+    monkeypatch.setattr("gpucd.study.plots.save", lambda figure, path: figures.update({path.stem: figure}))
+    methods = [{"method": "leiden", "cycles": cycles} for cycles in (1, 2, 3)]
+    run_study({"runs": 3, "graphs": [{"file": "club.txt"}], "methods": methods}, "out")
+    assert sorted(read) == sorted(chunks())
+    colours = [line.get_color() for line in figures["convergence"].axes[0].lines]
+    boxes = {(round(x), line.get_color()) for line in figures["boxes"].axes[0].lines for x in line.get_xdata()}
+    assert (boxes, len(set(colours))) == (set(enumerate(colours)), 3)
 
 
 def test_the_escapes():
