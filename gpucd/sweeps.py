@@ -115,11 +115,11 @@ class Sweep:
 
     def figures(self) -> dict[str, object]:
         """Everything but the labels, as plain values for JSON."""
-        shared, columns = self.results[0].figures(), self._by_resolution()
+        shared = self.results[0].figures()
         return {
             **self.graph.figures(),
             **{name: shared[name] for name in ("method", "settings", "objective", "device", "seconds", "stop_reason")},
-            "resolutions": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+            "resolutions": self._by_resolution(),
             "plateaus": [
                 {
                     "low": low,
@@ -147,23 +147,22 @@ class Sweep:
 
         counts = [result.run_labels.max(axis=1, initial=-1) + 1 for result in self.results]
         plateaus = [(plateau.low, plateau.high, plateau.result.n_communities) for plateau in self.plateaus]
-        agreement = self.agreement if self._has_pairs else None
+        agreement = self.agreement if min(map(len, counts)) > 1 else None
         return sweep_figure(title, self.resolutions, counts, plateaus, agreement)
 
-    @property
-    def _has_pairs(self) -> bool:
-        return all(len(result.run_labels) > 1 for result in self.results)
-
-    def _by_resolution(self) -> dict[str, list[Any]]:
-        return {
-            "resolution": self.resolutions.tolist(),
-            "communities": self.n_communities.tolist(),
-            "quality": self.quality.tolist(),
-            "agreement": self.agreement.tolist(),
-            "hits": [result.hits for result in self.results],
-            "runs": [len(result.run_labels) for result in self.results],
-            "seed": [int(result.run_seeds[result.best_run]) for result in self.results],
-        }
+    def _by_resolution(self) -> list[dict[str, object]]:
+        return [
+            {
+                "resolution": result.resolution,
+                "communities": result.n_communities,
+                "quality": result.quality,
+                "agreement": result.agreement,
+                "hits": result.hits,
+                "runs": len(result.run_labels),
+                "seed": int(result.run_seeds[result.best_run]),
+            }
+            for result in self.results
+        ]
 
     def __repr__(self) -> str:
         return display.as_text(*summary.of_sweep(self.figures()))

@@ -73,9 +73,7 @@ def detect(
         figures["agreement"] = agreement
         lines.append(f"agreement of {searched:,} runs {agreement:.3f}")
     if true_labels is not None:
-        comparison = result.compare(true_labels)
-        figures |= report.comparison_figures(comparison)
-        lines.append(report.describe_comparison(comparison))
+        report.add_comparison(result.compare(true_labels), figures, lines)
     if as_json:
         click.echo(json.dumps(figures))
     click.echo("\n".join(lines), err=True)

@@ -10,12 +10,8 @@ if TYPE_CHECKING:
     from gpucd.comparison import Comparison
 
 
-def describe_comparison(comparison: Comparison) -> str:
-    return (
-        f"the truth has {describe_partition(comparison.truth_modularity, comparison.truth_communities)}\n"
-        f"NMI {comparison.nmi:z.6f}, AMI {comparison.ami:z.6f}, ARI {comparison.ari:z.6f}"
-    )
-
-
-def comparison_figures(comparison: Comparison) -> dict[str, object]:
-    return {name: getattr(comparison, name) for name in ("nmi", "ami", "ari", "truth_modularity", "truth_communities")}
+def add_comparison(comparison: Comparison, figures: dict[str, object], lines: list[str]) -> None:
+    for name in ("nmi", "ami", "ari", "truth_modularity", "truth_communities"):
+        figures[name] = getattr(comparison, name)
+    lines.append(f"the truth has {describe_partition(comparison.truth_modularity, comparison.truth_communities)}")
+    lines.append(f"NMI {comparison.nmi:z.6f}, AMI {comparison.ami:z.6f}, ARI {comparison.ari:z.6f}")

@@ -36,7 +36,7 @@ def score(
     figures = {**graph.figures(), "resolution": resolution, "modularity": value, "communities": count}
     lines = [describe_partition(value, count) + (f", at resolution {resolution:g}" if resolution != 1 else "")]
     if truth is not None:
-        comparison = gpucd.compare(graph, given, truth, resolution=resolution, threads=threads)
-        figures |= report.comparison_figures(comparison)
-        lines.append(report.describe_comparison(comparison))
+        report.add_comparison(
+            gpucd.compare(graph, given, truth, resolution=resolution, threads=threads), figures, lines
+        )
     click.echo(json.dumps(figures) if as_json else "\n".join(lines))

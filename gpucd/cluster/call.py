@@ -31,9 +31,8 @@ def run_on(client: Any, job: Job, callback: Callback) -> Runs:
         raise DeviceError("the workers left the cluster before they gave back any run")
     if call.is_called_off:
         return call.joined("callback")
-    return call.joined(
-        "time_limit" if any(runs.stop_reason == "time_limit" for _, runs in call.chunks) else "iterations"
-    )
+    ran_out = any(runs.stop_reason == "time_limit" for _, runs in call.chunks)
+    return call.joined("time_limit" if ran_out else "iterations")
 
 
 class _Call(Backlog):
@@ -63,8 +62,8 @@ class _Call(Backlog):
         self._tell(runs.history.shape[1] - 1, float(runs.history[:, -1].max()))
 
     def give_back(self, order: Order, cause: str) -> None:
-        for row in order.rows[:1].tolist():
-            self._running.pop(row, None)
+        if len(order.rows):  # a fit has none
+            self._running.pop(int(order.rows[0]), None)
         super().give_back(order, cause)
 
     def watch(self, order: Order, progress: Progress) -> None:

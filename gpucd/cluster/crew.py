@@ -129,15 +129,16 @@ class Crew:
         self._last_roll_call = monotonic()
         for key, (order, worker, future) in list(self._shifts.items()):
             if self._roster.workers.get(worker.address) is not worker:
-                del self._shifts[key]
-                future.release()
+                self._drop(key)
                 self._fail(order, worker, "it left the cluster")
             elif future.done():  # Ctrl-C may have swallowed the news
                 self._end(key)
             elif worker.address in self._roster.paused and not self._has_begun(key, worker):
-                del self._shifts[key]
-                future.release()
+                self._drop(key)
                 order.backlog.put_back(order)
+
+    def _drop(self, key: str) -> None:
+        self._shifts.pop(key).future.release()
 
     def _has_begun(self, key: str, worker: Worker) -> bool:
         return any(self._roster.ask([worker.address], remote.has_begun, key).values())
@@ -148,8 +149,7 @@ class Crew:
             answer, cause = future.result(), "its task was interrupted"
         except Exception as error:
             answer, cause = None, "it left the cluster" if future.cancelled() else one_line(error)
-        del self._shifts[key]
-        future.release()
+        self._drop(key)
         if isinstance(answer, remote.Refusal):
             raise answer.kind(*answer.arguments)
         if answer is None:
@@ -174,6 +174,6 @@ class Crew:
         begun = {key for keys in answers if not isinstance(keys, Exception) for key in keys}
         for key in self._shifts.keys() - begun:
             if not self._shifts[key].future.done():
-                self._shifts.pop(key).future.release()
+                self._drop(key)
         while self._shifts:
             self._listen(None)
