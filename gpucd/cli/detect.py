@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -61,10 +60,7 @@ def detect(
 
     true_labels = None if truth is None else as_partition("truth", truth, graph)  # a fault must not wait for the search
 
-    try:
-        runs = gpucd.detect(graph, progress=sys.stderr.isatty(), **search)
-    except gpucd.Interrupted as interruption:
-        runs = interruption.result
+    runs = searching.best_so_far(gpucd.detect, graph, **search)
     try:
         result = runs.consensus() if consensus else runs
         agreement = runs.agreement
@@ -77,9 +73,7 @@ def detect(
         figures["agreement"] = agreement
         lines.append(f"agreement of {searched:,} runs {agreement:.3f}")
     if true_labels is not None:
-        comparison = result.compare(true_labels)
-        figures |= report.comparison_figures(comparison)
-        lines.append(report.describe_comparison(comparison))
+        report.add_comparison(result.compare(true_labels), figures, lines)
     if as_json:
         click.echo(json.dumps(figures))
     click.echo("\n".join(lines), err=True)

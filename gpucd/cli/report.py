@@ -1,4 +1,4 @@
-"""The figures of a graph and a comparison, for people and as JSON."""
+"""The figures of a comparison, for people and as JSON."""
 
 from __future__ import annotations
 
@@ -8,19 +8,10 @@ from gpucd.display import describe_partition
 
 if TYPE_CHECKING:
     from gpucd.comparison import Comparison
-    from gpucd.graph import Graph
 
 
-def describe_graph(name: str, graph: Graph) -> str:
-    return f"{name}: {graph.summary}"
-
-
-def describe_comparison(comparison: Comparison) -> str:
-    return (
-        f"the truth has {describe_partition(comparison.truth_modularity, comparison.truth_communities)}\n"
-        f"NMI {comparison.nmi:z.6f}, AMI {comparison.ami:z.6f}, ARI {comparison.ari:z.6f}"
-    )
-
-
-def comparison_figures(comparison: Comparison) -> dict[str, object]:
-    return {name: getattr(comparison, name) for name in ("nmi", "ami", "ari", "truth_modularity", "truth_communities")}
+def add_comparison(comparison: Comparison, figures: dict[str, object], lines: list[str]) -> None:
+    for name in ("nmi", "ami", "ari", "truth_modularity", "truth_communities"):
+        figures[name] = getattr(comparison, name)
+    lines.append(f"the truth has {describe_partition(comparison.truth_modularity, comparison.truth_communities)}")
+    lines.append(f"NMI {comparison.nmi:z.6f}, AMI {comparison.ami:z.6f}, ARI {comparison.ari:z.6f}")
