@@ -6,6 +6,8 @@ counts, whose atomic updates on shared arrays would make the threads wait for ea
 
 import hashlib
 import logging
+import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -24,6 +26,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 POLL_SECONDS = 0.02  # how often a waiting thread looks for Ctrl-C and deadlines
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+_loading = threading.RLock()
+if hasattr(os, "register_at_fork"):  # a fork waits, since its child could not finish another thread's compilation
+    os.register_at_fork(before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release)
 
 
 def kernel(function: Function) -> Function:
@@ -57,7 +63,7 @@ def load(function: Callable[..., None], *arguments: object) -> None:
     """
 
     def call() -> None:
-        with event.install_listener("numba:compile", _CompileListener()):
+        with _loading, event.install_listener("numba:compile", _CompileListener(function)):
             function(*arguments)
 
     compiler = ThreadPoolExecutor(1)
@@ -79,16 +85,22 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
 
 
 class _CompileListener(event.Listener):  # type: ignore[misc]
+    def __init__(self, function: Any) -> None:
+        self._function = function
+
     def on_start(self, _: object) -> None:
-        _announce()
+        _announce(cached=self._function.stats.cache_path is not None)
 
     def on_end(self, _: object) -> None:
         pass
 
 
 @cache
-def _announce() -> None:
-    logging.getLogger("gpucd").warning("gpucd: compiling for this processor; later calls start from a cache")
+def _announce(*, cached: bool) -> None:
+    later = (
+        "later calls start from a cache" if cached else "to do so only once, set NUMBA_CACHE_DIR to a writable folder"
+    )
+    logging.getLogger("gpucd").warning("gpucd: compiling for this processor; %s", later)
 
 
 @cache

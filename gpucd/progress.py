@@ -1,9 +1,21 @@
 """The progress bar."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from gpucd.search import Callback, Progress
+
+
+def make_bar(**settings: Any) -> Any:
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        """tqdm's own lock is a semaphore, which Python reports as leaked after Ctrl-C."""
+
+    Bar.set_lock(threading.RLock())
+    return Bar(leave=False, **settings)
 
 
 @contextmanager
@@ -12,9 +24,7 @@ def reporting(callback: Callback | None, show_bar: bool, *, show_best: bool = Tr
     if not show_bar:
         yield told
         return
-    from tqdm import tqdm
-
-    with tqdm(total=1, leave=False, bar_format="{percentage:3.0f}% |{bar}| {elapsed}<{remaining}{postfix}") as bar:
+    with make_bar(total=1, bar_format="{percentage:3.0f}% |{bar}| {elapsed}<{remaining}{postfix}") as bar:
 
         def report(progress: Progress) -> object:
             if show_best:

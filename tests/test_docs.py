@@ -129,8 +129,7 @@ def run_python(code, page):
         return
     if 'backend="gpucd"' in code and "gpucd" not in nx.utils.backends.backends:
         pytest.skip("gpucd's entry points are not installed")
-    imported = {"gpucd": gpucd} if page.name == "input-output.md" else {}  # that page's example is a fragment
-    exec(program, {"__name__": "__main__", **imported})
+    exec(program, {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,15 @@
+import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
+import threading
+import time
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pytest
 from numba.core.caching import CacheImpl
 from numba.core.dispatcher import Dispatcher
 
@@ -42,9 +46,31 @@ def test_each_kernel_is_compiled_for_one_signature():
     assert len(kernels) > 10
 
 
-def test_a_kernel_works_where_no_cache_can_be_written(monkeypatch):
+def test_a_kernel_works_where_no_cache_can_be_written(monkeypatch, caplog):
     monkeypatch.setattr(CacheImpl, "_locator_classes", [])
-    assert jit.kernel(lambda number: number + 1)(1) == 2
+    jit.load(kernel := jit.kernel(lambda number: number + 1), 0)
+    assert kernel(1) == 2
+    assert "NUMBA_CACHE_DIR" in caplog.text
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+def test_a_fork_waits_for_another_thread_s_compilation():
+    started, finished = threading.Event(), threading.Event()
+
+    def compilation():
+        started.set()
+        time.sleep(0.2)
+        finished.set()
+
+    (thread := threading.Thread(target=jit.load, args=[compilation])).start()
+    started.wait()
+    child = multiprocessing.get_context("fork").Process(target=lambda: jit.load(int) or os._exit(not finished.is_set()))
+    child.start()
+    child.join(20)
+    thread.join()
+    child.kill()
+    assert child.exitcode == 0
 
 
 def test_the_cache_spares_the_compiler_s_imports_and_notices_an_edit_to_a_helper_in_another_file(tmp_path):

@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from natsort import natsorted
 from numpy.typing import NDArray
 
 from gpucd.api import detect
@@ -76,6 +75,8 @@ def cluster(
     if restrict_to is not None:
         inner, names = names, adata.obs[restrict_to[0]].astype("string").to_numpy(object, copy=True, na_value=None)
         names[chosen] = f"{'-'.join(restrict_to[1])}," + inner
+    from natsort import natsorted  # it comes with AnnData
+
     adata.obs[key_added] = pd.Categorical(names, natsorted(set(names) - {None}))
     column, before = f"{key_added}_stability", adata.uns.get(key_added)
     if len(runs.searched.run_labels) > 1:

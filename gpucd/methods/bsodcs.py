@@ -1,7 +1,7 @@
 """BSODCS, as published.
 
 N. Dakiche, "BSODCS: Bee Swarm Optimization for Detecting Community Structure", WEBIST 2023,
-doi:10.5220/0012209300003584. `Swarm` is its Algorithm 1, whose lines are quoted in the comments.
+doi:10.5220/0012209300003584. `Swarm` is its Algorithm 1, step by step. Comments give the paper's names.
 """
 
 from dataclasses import dataclass
@@ -49,16 +49,16 @@ class Swarm(LocusState):
     """
 
     def __init__(self, settings: Bsodcs, batch: Batch) -> None:
-        super().__init__(batch)  # TabuList <- GenerateInitialSolution()
+        super().__init__(batch)  # GenerateInitialSolution, the first entry of TabuList
         self.settings = settings
-        self.reference = self.take(self.best, self.runs)  # RefSolution <- that solution
-        self.chances = np.full(batch.runs, settings.limit)  # nbChances <- limit
+        self.reference = self.take(self.best, self.runs)  # RefSolution
+        self.chances = np.full(batch.runs, settings.limit)  # nbChances
         self.bees = self.backend.empty(batch.runs * settings.bees)
         self._run_of_bee = np.repeat(self.runs, settings.bees)
         self._flips = flip_spans(settings, self.problem.objective.n_nodes, batch.runs)
 
     def step(self, iteration: int) -> float:
-        # while iter < itermax do
+        """The body of the main loop."""
         self.determine_search_space(iteration)
         dance_table = self.explore_neighbourhoods(iteration)
         self.select_reference(dance_table, iteration)
@@ -66,16 +66,14 @@ class Swarm(LocusState):
 
     def determine_search_space(self, iteration: int) -> None:
         """Section 3.3: each bee starts from the reference solution, with some genes flipped."""
-        # for i <- 1 to N do ApplyFlippingStrategies
         self.backend.copy_rows(self.bees, np.arange(len(self.bees)), self.reference, self._run_of_bee)
-        self.backend.redraw(self.bees, self.batch.keys(iteration, Purpose.FLIP), self._flips)
+        self.backend.redraw(self.bees, self.batch.keys(iteration, Purpose.FLIP), self._flips)  # ApplyFlippingStrategies
 
     def explore_neighbourhoods(self, iteration: int) -> Floats:
         """Section 3.4: each bee searches around its start. Returns the dance table, [runs, bees]."""
         keys, steps = self.batch.keys(iteration, Purpose.LOCAL_SEARCH), self.settings.neighbours
-        # for i <- 1 to N do NeighborBee <- GenerateNeighborBee(Bee[i])
-        neighbourhood = self.problem.table(pearson_neighbourhood)
-        # DanceTable <- DanceTable + BestSol(Bee[i], NeighborBee)
+        neighbourhood = self.problem.table(pearson_neighbourhood)  # GenerateNeighborBee draws from it
+        # Each bee keeps the better of itself and its neighbour (BestSol), and that is its entry in DanceTable.
         dance_table = self.backend.climb(self.bees, keys, self.batch.member_factors, neighbourhood, steps)
         self.evaluations += self.settings.bees * (1 + steps)
         return dance_table.reshape(self.batch.runs, self.settings.bees)
@@ -83,13 +81,13 @@ class Swarm(LocusState):
     def select_reference(self, dance_table: Floats, iteration: int) -> None:
         """Section 3.5. Each run takes one of the three branches."""
         dancers, qualities = self.runs * self.settings.bees + dance_table.argmax(axis=1), dance_table.max(axis=1)
-        # if BestModularity(DanceTable) > BestModularity(TabuList) then RefSolution <- BestModularity(DanceTable)
+        # The best dancer beats the taboo list, and becomes the reference solution.
         improves = qualities > self.best_quality
         self.adopt(self.runs[improves], self.bees, dancers[improves], qualities[improves])
-        # else if nbChances > 0 then nbChances <- nbChances - 1, and RefSolution stays: intensification
+        # Intensification: while chances are left, one is used up, and the reference solution stays.
         intensifies = ~improves & (self.chances > 0)
         self.chances[intensifies] -= 1
-        # else RefSolution <- GenerateInitialSolution(): diversification
+        # Diversification: otherwise a random solution takes its place.
         diversifying = self.runs[~improves & ~intensifies]
         if len(diversifying):
             keys = self.batch.keys(iteration, Purpose.RESTART)[diversifying * self.settings.bees]
@@ -98,10 +96,10 @@ class Swarm(LocusState):
             self.adopt(diversifying, genes, np.arange(len(diversifying)), qualities)
 
     def adopt(self, runs: Rows, genes: Matrix, rows: Rows, qualities: Floats) -> None:
-        """Make these rows the reference solutions of `runs`."""
+        """Make these rows the reference solutions of `runs`, with fresh chances, and enter them in the taboo list."""
         self.backend.copy_rows(self.reference, runs, genes, rows)
-        self.chances[runs] = self.settings.limit  # nbChances <- limit
-        self.record(runs, genes, rows, qualities)  # TabuList <- TabuList + RefSolution
+        self.chances[runs] = self.settings.limit
+        self.record(runs, genes, rows, qualities)
 
 
 def flip_spans(settings: Bsodcs, n: int, runs: int) -> Spans:

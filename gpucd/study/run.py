@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from gpucd import __version__, arguments
 from gpucd.cluster.backlog import Backlog, Capacity, Order, Pace
 from gpucd.cluster.crew import Crew
 from gpucd.cluster.local import Machine
 from gpucd.job import Job
+from gpucd.progress import make_bar
 from gpucd.runs import Fitted, Runs
 from gpucd.study import plots
 from gpucd.study.chunk import About, Chunk
@@ -56,7 +56,7 @@ def run_study(
     force = Machine(device, threads) if client is None else Crew(client, device, threads)
     total = len(design.subjects) * sum(len(entry.job.seeds) for entry in design.entries)
     with open_folder(output) as folder:
-        with tqdm(total=total, unit="run", leave=False, disable=not progress) as bar:
+        with make_bar(total=total, unit="run", disable=not progress) as bar:
             sitting = _Sitting(folder, force.device.kind, force.device.compile_seconds, bar)
             force.work(sitting.backlogs(design, contents, memory_limit))
         results = tabulate(folder, sitting.trials, sitting.runs_made, threads)
@@ -67,7 +67,7 @@ def run_study(
 class _Sitting:
     """One call's work on a folder."""
 
-    def __init__(self, folder: Folder, device: str, compile_seconds: float, bar: "tqdm[Any]") -> None:
+    def __init__(self, folder: Folder, device: str, compile_seconds: float, bar: Any) -> None:
         self._folder, self._device, self._bar = folder, device, bar
         self.unbooked_seconds = compile_seconds  # of compiling, which go into the next chunk
         self.trials: list[Trial] = []

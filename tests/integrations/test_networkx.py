@@ -23,6 +23,8 @@ def louvain(graph, *arguments, **options):
 
 
 def leiden(graph, **options):
+    if not hasattr(nx.community, "leiden_communities"):
+        pytest.skip("needs NetworkX 3.5")
     return nx.community.leiden_communities(
         graph, backend="gpucd", **({"metric": "modularity"} if HAS_CPM else {}), **options
     )
