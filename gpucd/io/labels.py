@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from gpucd.errors import InputError
 from gpucd.io.columns import plain_name
 from gpucd.io.formats import excel, gml, xml
+from gpucd.io.formats.listing import Listing
 from gpucd.io.frame import parse
 from gpucd.io.kinds import kind_of, unsupported
 from gpucd.io.layout import ABSENT, Layout, column_key
-from gpucd.io.listing import Listing
 from gpucd.io.names import rows_of
 from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, Table, make_table
 from gpucd.io.text import (

@@ -5,18 +5,31 @@ NetworkX's reader refuses repeated edges and accents, and takes the weight 1e-05
 
 import html
 import re
+from typing import NamedTuple
+
+import numpy as np
 
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
-from gpucd.io.listing import Attributes, Listing
+from gpucd.io.formats.listing import Attributes, Listing
+from gpucd.io.formats.runs import Field, Runs
 from gpucd.io.options import Options
 from gpucd.io.text import as_text, at_line, quoted
 
-# Most of a large file is plain edges, and each is one token.
-_PLAIN_EDGE = r"edge\s*+\[\s*+source (\d++)\s++target (\d++)\s*+(?:(weight|value) ([-+.\w]++)\s*+)?\]|"
-_TOKEN = re.compile(_PLAIN_EDGE + r'([A-Za-z_][\w.]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|#.*|(\S+)')
+_TOKEN = re.compile(r'([A-Za-z_][\w.]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|#.*|(\S+)')
+# A node or an edge that can start a run: no lists or comments within it, and nothing to unescape.
+_WORD, _STRING = rb'[^\0- \[\]"\x7f-\xff]++', rb'[^"&\n]*+'
+_FIELD = re.compile(rb'(\s++([A-Za-z_][\w.]*+)\s++)(?:%s|(")%s")' % (_WORD, _STRING))
+_RECORD = re.compile(rb"(?P<opening>\w++\s*+\[)(?:%s)*(?P<closing>\s*+\])(?P<space>\s*+)" % _FIELD.pattern)
 _KEYWORDS = "id", "label", "source", "target", "directed"
 _ENTITY = re.compile(r"&#?\w{1,30};")
+
+
+class _List(NamedTuple):
+    key: str
+    start: int
+    line: int
+    values: Attributes  # so far
 
 
 def read(data: bytes, options: Options) -> Parts:
@@ -24,45 +37,85 @@ def read(data: bytes, options: Options) -> Parts:
 
 
 def parse(data: bytes) -> Listing:
-    text, listing = as_text(data).decode(), Listing(naming=("label", "name"), usual_weight="value")
-    lists: list[tuple[str, int, Attributes]] = [("", 1, {})]  # the open ones: key, line, and the values so far
+    data = as_text(data)
+    text, listing = data.decode(), Listing(naming=("label", "name"), usual_weight="value")
+    lists = [_List("", 0, 1, {})]  # the open ones
     graphs, line, counted = 0, 1, 0
-    for token in _TOKEN.finditer(text):
-        source, target, name, weight, key, opening, string, word, closing, stray = token.groups()
+    tokens, runs = _TOKEN.finditer(text), _TextRuns(text, data, listing)
+    while token := next(tokens, None):
+        key, opening, string, word, closing, stray = token.groups()
         if word or string is not None:
-            value, values = word or _unescaped(string), lists[-1][2]
-            key = key.lower() if key.lower() in _KEYWORDS else key
+            key, value, values = _attribute(key), word or _unescaped(string), lists[-1].values
             values[key] = f"{values[key]} {value}" if key in values else value
             continue
         line, counted = line + text.count("\n", counted, token.start()), token.start()
-        if source:
-            if len(lists) == 2:
-                listing.add_edge(line, source, target, {name: weight} if name else {})
-        elif opening:
-            lists.append((key.lower(), line, {}))
+        if opening:
+            lists.append(_List(key.lower(), counted, line, {}))
         elif stray or (closing and len(lists) == 1):
             raise at_line(line, f"{quoted(token[0])} stands where GML has a key and its value")
         elif closing:
-            key, first_line, values = lists.pop()
-            if len(lists) == 2 and lists[1][0] == "graph" and key in ("node", "edge"):
+            key, start, first_line, values = lists.pop()
+            if len(lists) == 2 and lists[1].key == "graph" and key in ("node", "edge"):
                 listing.add(key, first_line, values)
+                if start >= runs.next_try:
+                    counted, line = runs.read(key, start, token.end(), line)
+                    tokens = _TOKEN.finditer(text, counted)
             elif len(lists) == 1 and key == "graph":
                 graphs += 1
                 listing.one_way = _is_directed(first_line, values.get("directed"))
     if len(lists) > 1:
-        raise at_line(lists[-1][1], f"the list {quoted(lists[-1][0])} is never closed; is the file cut off?")
+        raise at_line(lists[-1].line, f"the list {quoted(lists[-1].key)} is never closed; is the file cut off?")
     if graphs != 1:
         raise InputError(f"a GML file must hold one graph, and this holds {graphs}")
-    if own := listing.values.pop("directed", None):  # Gephi says it of each edge
-        listing.one_way = [
-            bool(_is_directed(line, own[edge]) if edge in own else listing.one_way)
-            for edge, line in enumerate(listing.lines)
-        ]
+    _take_edges_directions(listing)
     return listing
+
+
+class _TextRuns:
+    """Runs count bytes, and tokens characters."""
+
+    def __init__(self, text: str, data: bytes, listing: Listing) -> None:
+        self._text, self._data, self._runs = text, data, Runs(data, listing)
+        self._character = self._byte = 0  # where the last run ended
+        self.next_try = self._runs.pause
+
+    def read(self, kind: str, start: int, stop: int, line: int) -> tuple[int, int]:
+        """As `Runs.read`, after the record between these characters."""
+        record = self._byte + len(self._text[self._character : start].encode())
+        first = record + len(self._text[start:stop].encode())
+        self._byte, line = self._runs.read(kind, _fields(self._data, record), first, line)
+        self._character = stop + len(self._data[first : self._byte].decode())
+        self.next_try = self._character + self._runs.pause
+        return self._character, line
+
+
+def _fields(data: bytes, start: int) -> list[Field]:
+    """Those of the node or edge that starts here, if it is plain."""
+    if not (record := _RECORD.match(data, start)):
+        return []
+    fields = [
+        Field(before + quote, _STRING if quote else _WORD, quote, _attribute(key.decode()), is_optional=True)
+        for before, key, quote in _FIELD.findall(data, record.end("opening"), record.start("closing"))
+    ]
+    return [Field(record["space"] + record["opening"]), *fields, Field(record["closing"])]
+
+
+def _attribute(key: str) -> str:
+    return key.lower() if key.lower() in _KEYWORDS else key
 
 
 def _unescaped(string: str) -> str:
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), string) if "&" in string else string
+
+
+def _take_edges_directions(listing: Listing) -> None:
+    """Gephi says it of each edge."""
+    if own := listing.pop_edge_attribute("directed", "1" if listing.one_way else "0"):
+        codes, words = own
+        ways, firsts = np.empty(len(words), bool), np.unique(codes, return_index=True)[1]
+        for edge in np.sort(firsts).tolist():
+            ways[codes[edge]] = _is_directed(listing.line_of_edge(edge), words[codes[edge]])
+        listing.one_way = ways[codes]
 
 
 def _is_directed(line: int, word: str | None) -> bool | None:

@@ -14,7 +14,7 @@ from gpucd.adjacency import Parts, check_size
 from gpucd.errors import InputError
 from gpucd.io.columns import sort_names
 from gpucd.io.edges import Ends, Weights, from_edges
-from gpucd.io.listing import are_names
+from gpucd.io.formats.listing import are_names
 from gpucd.io.options import Options
 from gpucd.io.scan import scan_numbers
 from gpucd.io.text import RowError, as_text, at_line, locating, quoted

@@ -6,9 +6,13 @@ NetworkX's readers refuse graphs that mix arcs and edges, and leave default weig
 import re
 from xml.parsers import expat
 
+import numpy as np
+
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
-from gpucd.io.listing import Attributes, Listing
+from gpucd.io.formats.listing import Attributes, Listing
+from gpucd.io.formats.runs import Runs
+from gpucd.io.formats.xml_records import RECORD, fields_of, holds_only_characters
 from gpucd.io.options import Options
 from gpucd.io.text import at_line, quoted
 
@@ -26,7 +30,7 @@ def read(data: bytes, options: Options) -> Parts:
 def parse(data: bytes) -> Listing:
     reader = _Reader()
     try:
-        reader.parser.Parse(_INDENTED_DECLARATION.sub(rb"\2\1", data[:4096]) + data[4096:], True)
+        reader.feed(_INDENTED_DECLARATION.sub(rb"\2\1", data, 1) if _INDENTED_DECLARATION.match(data) else data)
     except expat.ExpatError as error:
         raise at_line(error.lineno, f"this is not well-formed XML: {expat.ErrorString(error.code)}") from None
     except InputError:
@@ -35,8 +39,8 @@ def parse(data: bytes) -> Listing:
         raise at_line(1, f"its encoding cannot be read: {error}") from None
     if reader.graphs != 1:
         raise InputError(f"the file must hold one graph, and holds {reader.graphs}")
-    reader.listing.one_way = reader.one_way if reader.says_direction else None
-    if all(name == f"n{place}" for place, name in enumerate(reader.listing.nodes)):  # igraph's ids
+    reader.listing.one_way = np.array(reader.one_way, bool) if reader.says_direction else None
+    if all(name == f"n{place}" for place, name in enumerate(reader.listing.ids)):  # igraph's ids
         reader.listing.naming = ("name",)
     return reader.listing
 
@@ -47,7 +51,7 @@ class _Reader:
     def __init__(self) -> None:
         self.listing = Listing()
         self.graphs = 0
-        self.one_way: list[bool] = []
+        self.one_way = bytearray()  # for each edge
         self.says_direction = False
         self._root = ""
         self._usual_ways: list[bool] = []  # of the open graphs, which may be nested
@@ -55,11 +59,42 @@ class _Reader:
         self._titles: dict[tuple[str, str], str] = {}  # of attributes, by their owner and id
         self._owner = self._title = ""  # of the attribute that was last declared or given
         self._text: list[str] = []
+        self._open_texts = 0
+        self._is_plain = True  # whether the file is UTF-8, with no document type that could add or change values
+        self._fed = 0  # bytes
+        self._last_opened = -1  # the byte at which expat last met a node or an edge
         self.parser = expat.ParserCreate()
         self.parser.buffer_text = True
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = self._end
         self.parser.EntityDeclHandler = self._refuse_entity
+        self.parser.XmlDeclHandler = self._note_encoding
+        self.parser.StartDoctypeDeclHandler = self._note_document_type
+
+    def feed(self, data: bytes) -> None:
+        """Expat gets the whole file, except that of each run it gets the first record, and then only the line ends."""
+        runs, at, view = Runs(data, self.listing), 0, memoryview(data)
+        self._is_plain = holds_only_characters(data)
+        while self._is_plain and (record := RECORD.search(data, at + runs.pause)):
+            self._parse(view[at : record.end()])
+            # What looks like a record could lie in a comment, or within another element that has values.
+            is_seen = self._last_opened == self._fed - len(record[0])
+            starts_run = is_seen and self._is_plain and not (self._open or self._open_texts)
+            fields, line = list(fields_of(record, self._title_of)) if starts_run else [], self.parser.CurrentLineNumber
+            at, last_line = runs.read(record["kind"].decode(), fields, record.end(), line)
+            self.one_way += self.one_way[-1:] * (self.listing.count("edge") - len(self.one_way))
+            self._parse(b"\n" * (last_line - line))
+        self.parser.Parse(view[at:], True)
+
+    def _parse(self, piece: bytes | memoryview) -> None:
+        self.parser.Parse(piece)
+        self._fed += len(piece)
+
+    def _note_encoding(self, _: str, encoding: str | None, __: int) -> None:
+        self._is_plain &= (encoding or "utf-8").lower() == "utf-8"
+
+    def _note_document_type(self, *_: object) -> None:
+        self._is_plain = False
 
     def _fault(self, cause: str) -> InputError:
         return at_line(self.parser.CurrentLineNumber, cause)
@@ -78,9 +113,11 @@ class _Reader:
                 self.one_way.append(self._way(given.pop("directed", given.pop("type", None)), self._usual_ways[-1]))
                 given.pop("id", None)
             self._open.append((tag, self.parser.CurrentLineNumber, given))
+            self._last_opened = self.parser.CurrentByteIndex
         elif tag in ("data", "default"):
             self._title = given.get("key", self._title)
             self._text = []
+            self._open_texts += 1
             self.parser.CharacterDataHandler = self._text.append
         elif tag == "attvalue":
             self._give(given.get("for", given.get("id", "")), given.get("value", ""))
@@ -103,6 +140,7 @@ class _Reader:
             self.listing.add(*self._open.pop())
         elif tag in ("data", "default"):
             self.parser.CharacterDataHandler = None
+            self._open_texts -= 1
             if tag == "data":
                 self._give(self._title, "".join(self._text))
             elif self._owner in ("edge", "all"):
@@ -114,9 +152,14 @@ class _Reader:
         if not self._open:
             return
         owner, _, values = self._open[-1]
-        title = self._titles.get((owner, key), key)
-        if title not in ("id", "source", "target") and values.setdefault(title, value) != value:
+        title = self._title_of(owner, key)
+        if title is not None and values.setdefault(title, value) != value:
             values[title] += f" {value}"  # so that a weight that changes over time is no number
+
+    def _title_of(self, owner: str, key: str) -> str | None:
+        """None for an attribute that would hide one of the element's own."""
+        title = self._titles.get((owner, key), key)
+        return None if title in ("id", "source", "target") else title
 
     def _way(self, word: str | None, usual: bool) -> bool:
         if word is None:
