@@ -102,7 +102,7 @@ def unescaped(field: str) -> str:
 
 
 def json_names(nodes: Iterable[Hashable]) -> list[int | str]:
-    """Stored studies' fingerprints depend on this."""
+    """Stored studies' fingerprints depend on this. Strings are spared the slow test for `Integral`."""
     return [int(node) if not isinstance(node, str) and isinstance(node, Integral) else str(node) for node in nodes]
 
 

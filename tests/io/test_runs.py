@@ -35,7 +35,7 @@ DIALECTS = {
         [
             '<node id="{a}"{_} label="{x}" />',
             '<node id="{a}" />',
-            '<node id="{a}"><viz:size value="{w}"></viz:size><viz:color id="{x}"/></node>',
+            '<node id="{a}"><viz:size value="{w}"></viz:size><viz:color r="{x}"/></node>',
         ],
         [
             '<edge source="{a}" target="{b}"{_} weight="{w}"/>',
@@ -49,7 +49,7 @@ DIALECTS = {
         [
             "node [ id {a} ]",
             'Node{_}[ ID {a}{_} label "{x}"]',
-            "node [ id {a} graphics [ x {w} ] ]",
+            "node [ id {a} graphics [ x {w}{_} node [ id {a} ]] k {d} ]",
             "node [ id {a} k {w} k {d} ]",
         ],
         [
@@ -152,6 +152,7 @@ TWO = '<graphml><graph><node id="a"/><node id="b"/>{}</graph></graphml>'
         TWO.format(f'<edge source="b" target="b" directed="true">{EDGES}</edge>').encode(),
         TWO.format(f'<key for="edge" id="weight"><default>1{EDGES[:29]}\n{EDGES[29:]}2</default></key>').encode(),
         *(TWO.format(f'<node id="{name}"/>').encode(errors="surrogateescape") for name in ["\uffff", "\udcff", "a"]),
+        TWO.format(f'{EDGES}<edge target="a"/>').encode(),
         *(TWO.format(f'<node id="{name}"/>').encode() for name in ["c\td", "&lt;", "<", "\x01"]),
         b'<?xml version="1.0" encoding="latin1"?>' + TWO.format('<node id="é"/>').encode(),
         b"<!DOCTYPE g [<!ATTLIST node id ID #REQUIRED>]>" + TWO.format('<node id=" c "/>').encode(),

@@ -11,17 +11,12 @@ import numpy as np
 
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
+from gpucd.io.formats.gml_records import TextRuns, attribute
 from gpucd.io.formats.listing import Attributes, Listing
-from gpucd.io.formats.runs import Field, Runs
 from gpucd.io.options import Options
 from gpucd.io.text import as_text, at_line, quoted
 
 _TOKEN = re.compile(r'([A-Za-z_][\w.]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|#.*|(\S+)')
-# A node or an edge that can start a run: no lists or comments within it, and nothing to unescape.
-_WORD, _STRING = rb'[^\0- \[\]"\x7f-\xff]++', rb'[^"&\n]*+'
-_FIELD = re.compile(rb'(\s++([A-Za-z_][\w.]*+)\s++)(?:%s|(")%s")' % (_WORD, _STRING))
-_RECORD = re.compile(rb"(?P<opening>\w++\s*+\[)(?:%s)*(?P<closing>\s*+\])(?P<space>\s*+)" % _FIELD.pattern)
-_KEYWORDS = "id", "label", "source", "target", "directed"
 _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
@@ -41,11 +36,11 @@ def parse(data: bytes) -> Listing:
     text, listing = data.decode(), Listing(naming=("label", "name"), usual_weight="value")
     lists = [_List("", 0, 1, {})]  # the open ones
     graphs, line, counted = 0, 1, 0
-    tokens, runs = _TOKEN.finditer(text), _TextRuns(text, data, listing)
+    tokens, runs = _TOKEN.finditer(text), TextRuns(text, data, listing)
     while token := next(tokens, None):
         key, opening, string, word, closing, stray = token.groups()
         if word or string is not None:
-            key, value, values = _attribute(key), word or _unescaped(string), lists[-1].values
+            key, value, values = attribute(key), word or _unescaped(string), lists[-1].values
             values[key] = f"{values[key]} {value}" if key in values else value
             continue
         line, counted = line + text.count("\n", counted, token.start()), token.start()
@@ -69,39 +64,6 @@ def parse(data: bytes) -> Listing:
         raise InputError(f"a GML file must hold one graph, and this holds {graphs}")
     _take_edges_directions(listing)
     return listing
-
-
-class _TextRuns:
-    """Runs count bytes, and tokens characters."""
-
-    def __init__(self, text: str, data: bytes, listing: Listing) -> None:
-        self._text, self._data, self._runs = text, data, Runs(data, listing)
-        self._character = self._byte = 0  # where the last run ended
-        self.next_try = self._runs.pause
-
-    def read(self, kind: str, start: int, stop: int, line: int) -> tuple[int, int]:
-        """As `Runs.read`, after the record between these characters."""
-        record = self._byte + len(self._text[self._character : start].encode())
-        first = record + len(self._text[start:stop].encode())
-        self._byte, line = self._runs.read(kind, _fields(self._data, record), first, line)
-        self._character = stop + len(self._data[first : self._byte].decode())
-        self.next_try = self._character + self._runs.pause
-        return self._character, line
-
-
-def _fields(data: bytes, start: int) -> list[Field]:
-    """Those of the node or edge that starts here, if it is plain."""
-    if not (record := _RECORD.match(data, start)):
-        return []
-    fields = [
-        Field(before + quote, _STRING if quote else _WORD, quote, _attribute(key.decode()), is_optional=True)
-        for before, key, quote in _FIELD.findall(data, record.end("opening"), record.start("closing"))
-    ]
-    return [Field(record["space"] + record["opening"]), *fields, Field(record["closing"])]
-
-
-def _attribute(key: str) -> str:
-    return key.lower() if key.lower() in _KEYWORDS else key
 
 
 def _unescaped(string: str) -> str:

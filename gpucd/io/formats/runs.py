@@ -20,8 +20,9 @@ from gpucd.workers import Ticket, Workers, stopped
 
 _SMALL_FILE = 2**16  # bytes, which a reader is through with before compiled code has loaded
 _WORTHWHILE = 128  # records in a run, which would take the reader as long as trying does
-_FIRST_PAUSE, _LONGEST_PAUSE = 2**8, 2**20
+_FIRST_PAUSE, _LONGEST_PAUSE = 2**8, 2**20  # bytes
 _FIRST_BLOCK, _LARGEST_BLOCK = 2**14, 2**19  # bytes
+_MOST_FIELDS = 1024  # each takes the room of a block
 _SHORTEST_RECORD = len("node[ id 1]")
 _NEWLINE = ord("\n")
 
@@ -50,7 +51,7 @@ class Runs:
         The first field opens with the space between two records. A record that has no fields starts no run.
         """
         names, before = [field.name for field in fields if field.name is not None], self._listing.count(kind)
-        if names and len(set(names)) == len(names):  # what a repeat means is for the reader to say
+        if 0 < len(fields) <= _MOST_FIELDS and len(set(names)) == len(names):  # the reader says what a repeat means
             start, line = self._read(kind, fields, start, line)
         is_worthwhile = self._listing.count(kind) - before >= _WORTHWHILE
         self.pause = 0 if is_worthwhile else min(2 * self.pause + _FIRST_PAUSE, _LONGEST_PAUSE)
