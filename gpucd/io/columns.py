@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,9 +21,21 @@ _PUNCTUATION = "()[]{}:;,"  # as in (1, 2) or 1: 2
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
-def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], Ends]:
-    """Sort the names in `ends` [edges, 2], integers or text, and give each end's position among them."""
-    if ends.dtype != object and ends.min() >= 0 and (largest := int(ends.max())) < min(2 * ends.size + 2**16, 2**31):
+class Coded(NamedTuple):
+    """Cells of text, each as its position among the distinct ones."""
+
+    codes: NDArray[Any]
+    distinct: list[str]  # in the order in which they first come
+
+
+def number_nodes(ends: NDArray[Any] | Coded) -> tuple[Sequence[Hashable], Ends]:
+    """Sort the names of the edges' ends, integers [edges, 2] or text, and give each end's position among them."""
+    if isinstance(ends, Coded):
+        typed, codes = [name.strip() for name in ends.distinct], ends.codes.reshape(-1, 2)
+        _check_names(typed, codes)
+        nodes, positions = sort_names(typed)
+        return nodes, positions[codes]
+    if ends.min() >= 0 and (largest := int(ends.max())) < min(2 * ends.size + 2**16, 2**31):
         is_node = np.zeros(largest + 1, bool)
         is_node[ends] = True
         ordered = np.flatnonzero(is_node)
@@ -34,14 +46,8 @@ def number_nodes(ends: NDArray[Any]) -> tuple[Sequence[Hashable], Ends]:
     import pandas as pd
 
     flat, distinct = pd.factorize(ends.ravel())
-    codes = flat.reshape(-1, 2)
-    if distinct.dtype != object:
-        nodes, positions = _sorted(distinct)
-    else:
-        typed = [name.strip() for name in distinct]
-        _check_names(typed, codes)
-        nodes, positions = sort_names(typed)
-    return nodes, positions[codes]
+    nodes, positions = _sorted(distinct)
+    return nodes, positions[flat].reshape(-1, 2)
 
 
 def sort_names(names: list[str]) -> tuple[Sequence[Hashable], NDArray[np.int32]]:
@@ -49,9 +55,11 @@ def sort_names(names: list[str]) -> tuple[Sequence[Hashable], NDArray[np.int32]]
     if all(map(_INTEGER.fullmatch, names)):
         integers = [int(name) for name in names]
         return _sorted(np.array(integers, np.int64 if max(map(len, names), default=0) < 19 else object))
-    nodes = tuple(sorted(set(names)))
-    position = dict(zip(nodes, range(len(nodes)), strict=True))
-    return nodes, np.fromiter(map(position.__getitem__, names), np.int32)
+    order = np.array(sorted(range(len(names)), key=names.__getitem__))  # NumPy sorts Python's strings more slowly
+    ordered, positions = np.array(names, object)[order], np.empty(len(names), np.int32)
+    is_new = np.concatenate(([True], ordered[1:] != ordered[:-1]))
+    positions[order] = is_new.cumsum() - 1
+    return tuple(ordered[is_new].tolist()), positions
 
 
 def _sorted(integers: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int32]]:
@@ -64,6 +72,8 @@ def _sorted(integers: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int3
 def _check_names(names: list[str], codes: NDArray[np.intp]) -> None:
     # Two spellings of one name would split a node in two, and nothing in the output would show why.
     plain = _plain_number if all(_WHOLE.fullmatch(name.strip(_PUNCTUATION)) for name in names) else _plain_text
+    if plain is _plain_text and all(names) and (letters := "".join(names)).isascii() and "\n" not in letters:
+        return
     spellings: dict[str, str] = {}
     for code, name in enumerate(names):
         twin = spellings.setdefault(plain(name), name)
@@ -97,20 +107,28 @@ def _plain_text(name: str) -> str:
     return name if name.isascii() else re.sub(r"\s", " ", unicodedata.normalize("NFC", name))
 
 
-def one_way_of(column: Any) -> OneWay:
-    """What a pandas column called Type says, as in Gephi's tables. A column of other words says nothing."""
-    codes, distinct = column.factorize(use_na_sentinel=False)
-    words = np.array([str(word).strip().lower() for word in distinct], object)
+def coded(values: Any) -> Coded:
+    """Of an array or a pandas column."""
+    import pandas as pd
+
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    return Coded(codes, list(map(str, distinct)))
+
+
+def one_way_of(column: Coded) -> OneWay:
+    """What a column called Type says, as in Gephi's tables. A column of other words says nothing."""
+    codes, distinct = column
+    words = np.array([word.strip().lower() for word in distinct], object)
     if "directed" not in words:
         return False if "undirected" in words else None
     if (unknown := ~np.isin(words, ("directed", "undirected", "mutual"))).any():
-        cause = f"the Type {quoted(str(distinct[unknown.argmax()]))} is neither Directed nor Undirected"
+        cause = f"the Type {quoted(distinct[unknown.argmax()])} is neither Directed nor Undirected"
         raise RowError(unknown[codes].argmax(), cause)
     return np.asarray(words[codes] == "directed")
 
 
 def parse_weights(column: NDArray[Any], separator: str = "", *, may_be_negative: bool = False) -> NDArray[np.float64]:
-    weights = column.astype(np.float64) if column.dtype.kind in "iuf" else _parse_text(column, separator)
+    weights = np.asarray(column, np.float64) if column.dtype.kind in "iuf" else _parse_text(column, separator)
     good = np.isfinite(weights) & (may_be_negative or weights >= 0)
     if not good.all():
         value = str(column[good.argmin()]).strip()

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gpucd.adjacency import Parts, from_matrix
 from gpucd.errors import InputError
-from gpucd.io.columns import number_nodes, one_way_of, parse_weights
+from gpucd.io.columns import coded, number_nodes, one_way_of, parse_weights
 from gpucd.io.edges import Ends, Weights, from_edges
 from gpucd.io.layout import END_OPTIONS, Layout, has_known_ends, headed_layout, plain_layout, refuse_named_rows
 from gpucd.io.options import Options
@@ -62,7 +62,7 @@ def _from_edge_table(frame: pd.DataFrame, layout: Layout, options: Options) -> P
         is_numeric = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_complex_dtype(column)
         values = column.to_numpy(np.float64, na_value=np.nan) if is_numeric else column.to_numpy(object).astype(str)
         weights = Weights(parse_weights(values), layout.weight_origin)
-    one_way = None if layout.direction is None else one_way_of(frame.iloc[:, layout.direction])
+    one_way = None if layout.direction is None else one_way_of(coded(frame.iloc[:, layout.direction]))
     return from_edges(nodes, ends, weights, one_way, options.directed)
 
 

@@ -26,7 +26,7 @@ def parse(table: Table, layout: Layout, sample: list[Row], advice: str) -> pd.Da
     `advice` ends the message about a row of the wrong width.
     """
     # Integers parse several times faster than text, but the parser would make one name of 007, +7 and 7.
-    integers = all(name.lstrip("-").isdigit() for row in sample for name in layout.nodes_in(row))
+    integers = layout.has_whole_ends(sample)
     signed = (b"+" in table.text or b"-" in table.text) and _SIGN.search(table.text)
     integers = integers and not signed and not _LEADING_ZERO.search(table.text)
     frame = _parse(table, layout, sample, advice, () if integers else layout.ends)
@@ -54,7 +54,7 @@ def _refuse_rows(wrong: Any, table: Table, layout: Layout, advice: str) -> None:
 
 def _parse(table: Table, layout: Layout, sample: list[Row], advice: str, text: tuple[int, ...]) -> pd.DataFrame:
     """The columns in `text` are left as they were typed."""
-    stream = io.BytesIO(_EMPTY_LINE.sub(b"\n", memoryview(table.text)[table.offset_of(sample[0].line) :]))
+    stream = io.BytesIO(_EMPTY_LINE.sub(b"\n", table.from_line(sample[0].line).data))
     width = max(layout.width, *(row.width for row in sample))
     try:
         frame: pd.DataFrame = pd.read_csv(

@@ -3,16 +3,18 @@
 import json
 import re
 import unicodedata
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
-from gpucd.io.columns import plain_name
+from gpucd.io import cells
+from gpucd.io.columns import Coded, coded, plain_name
 from gpucd.io.formats import excel, gml, xml
 from gpucd.io.frame import parse
 from gpucd.io.kinds import kind_of, unsupported
@@ -61,26 +63,49 @@ def read_labels(path: Path, nodes: Sequence[Hashable]) -> NDArray[np.intp]:
                 names, labels = _from_listing((gml if kind == "gml" else xml).parse(data))
             case kind:
                 raise unsupported(kind, "labels")
-        columns = (pd.Series(list(map(str, column)), dtype=object) for column in (names, labels))
-        return _communities(next(columns), next(columns), nodes, shown(path), may_have_header=False)
+        codes = _communities(coded(np.fromiter(map(str, labels), object)))
+        return codes[rows_of(_stripped(map(str, names)), codes, nodes, shown(path))]
 
 
 def _from_table(table: Table, nodes: Sequence[Hashable], source: str) -> NDArray[np.intp]:
     rows = list(islice(table.rows(), SAMPLE_ROWS))
     layout = _find_layout(rows, table)
-    frame = parse(table, layout, rows[layout.skip :], f"quote a name that holds the separator; {_SHAPE}")
-    names, labels = (frame[column] for column in layout.ends)
+    sample = rows[layout.skip :]
+    names, labels = _tidy_columns(table, layout, sample, nodes) or _any_columns(table, layout, sample)
     with locating(lambda row: table.row(layout.skip + row).line):
+        codes = _communities(labels) if isinstance(labels, Coded) else pd.factorize(labels)[0]
         try:
-            return _communities(
-                names, labels, nodes, source, may_have_header=names.dtype == object and not layout.names
-            )
+            may_have_header = isinstance(labels, Coded) and not layout.names
+            return codes[rows_of(names, codes, nodes, source, may_have_header=may_have_header)]
         except InputError as error:
             if isinstance(error, RowError) or layout.width == 2:
                 raise
             raise InputError(
                 f"{error}; the nodes were read from the column {quoted(layout.names[layout.ends[0]])}"
             ) from None
+
+
+Columns = tuple[NDArray[Any], NDArray[Any] | Coded]  # the names, and their labels as integers or text
+
+
+def _tidy_columns(table: Table, layout: Layout, sample: list[Row], nodes: Sequence[Hashable]) -> Columns | None:
+    """pandas is slow to make strings, and they are slow to match with nodes that are numbers."""
+    body, (name, label) = table.from_line(sample[0].line), layout.ends
+    if layout.has_whole_ends(sample) or not (found := cells.cut(body, table.separator, layout.width, [name], [label])):
+        return None
+    names, labels = found
+    numbers = cells.whole_numbers(names) if all(type(node) is int for node in nodes) else None
+    return _stripped(cells.strings(names.text)) if numbers is None else numbers, cells.factorize(labels)
+
+
+def _any_columns(table: Table, layout: Layout, sample: list[Row]) -> Columns:
+    frame = parse(table, layout, sample, f"quote a name that holds the separator; {_SHAPE}")
+    names, labels = (frame[column].to_numpy() for column in layout.ends)
+    return (_stripped(names), coded(labels)) if names.dtype == object else (names, labels)
+
+
+def _stripped(names: Iterable[str]) -> NDArray[np.object_]:
+    return np.fromiter(map(str.strip, names), object)
 
 
 def _from_json(text: bytes) -> tuple[list[object], list[object]]:
@@ -171,14 +196,8 @@ def _blanked(labels: list[str]) -> NDArray[np.object_]:
     return np.array([None if blank else label for label, blank in zip(labels, is_blank, strict=True)], object)
 
 
-def _communities(
-    names: pd.Series, labels: pd.Series, nodes: Sequence[Hashable], source: str, *, may_have_header: bool
-) -> NDArray[np.intp]:
-    codes, distinct = pd.factorize(labels)
-    if names.dtype == object:
-        names = pd.Series([name.strip() for name in names.tolist()], dtype=object)
-        spelled = [plain_name(label) for label in distinct]
-        _refuse_doubtful(spelled, codes)
-        codes = pd.factorize(_blanked(spelled))[0][codes]
-    rows = rows_of(names, codes, nodes, source, may_have_header=may_have_header)
-    return codes[rows]
+def _communities(labels: Coded) -> NDArray[np.intp]:
+    """One number for all spellings of a label, and -1 for none."""
+    spelled = [plain_name(label) for label in labels.distinct]
+    _refuse_doubtful(spelled, labels.codes)
+    return pd.factorize(_blanked(spelled))[0].take(labels.codes)

@@ -38,6 +38,9 @@ class Layout:
     def nodes_in(self, row: Row) -> list[str]:
         return [row.fields[end] for end in self.ends if end < len(row.fields)]
 
+    def has_whole_ends(self, rows: list[Row]) -> bool:
+        return all(name.lstrip("-").isdigit() for row in rows for name in self.nodes_in(row))
+
 
 def find_layout(rows: list[Row], options: Options) -> Layout:
     top = rows[0].fields

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,8 +79,9 @@ def refuse_repeated_header(header: Row, layout: Layout, nodes: Sequence[Hashable
 
 def refuse_caption(nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
     """Refuse a first or last row that has the only words among numbered nodes, as `34 nodes` or `(3 rows)` has."""
-    worded = np.array([not NUMBER.fullmatch(str(name)) for name in nodes])[ends]
-    if len(ends) > 3 and worded.any() and not worded[1:-1].any():
+    words = (node for node, name in enumerate(nodes) if not NUMBER.fullmatch(str(name)))
+    few = list(islice(words, 5))  # two rows hold four at most
+    if len(ends) > 3 and 0 < len(few) < 5 and not (worded := np.isin(ends, few))[1:-1].any():
         cause = (
             f"this could be a title or a total: put # before it, or give {ask('format', 'edgelist')} if it is an edge"
         )

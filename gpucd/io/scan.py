@@ -1,6 +1,7 @@
 """Rows of numbers. Plain whole ones, which is what most large files hold, take one compiled pass."""
 
 import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ _MOST_DIGITS = 10
 _NUMBERS = re.compile(rb"(?:\s*+(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?(?!\S))*+\s*+(\S*)")
 _ROW_END = -1  # free to mark rows, since no number is negative
 
+Bytes = NDArray[np.uint8]  # text whose last byte is a line feed
+
 
 class Scanned(NamedTuple):
     numbers: NDArray[Any]
@@ -24,7 +27,7 @@ class Scanned(NamedTuple):
 
 def scan_numbers(text: bytes, start: int = 0) -> Scanned:
     """The lines from `start` on, which must hold numbers of 0 or more, between spaces."""
-    if scanned := scan(text, start, " "):
+    if scanned := scan(np.frombuffer(text, np.uint8)[start:], " "):
         return scanned
     if (rest := _NUMBERS.match(text, start)) and rest[1]:
         cause = f"holds {quoted(rest[1].decode())}, which is not a number of 0 or more"
@@ -34,24 +37,31 @@ def scan_numbers(text: bytes, start: int = 0) -> Scanned:
     return Scanned(numbers[~marks], np.diff(np.flatnonzero(marks), prepend=-1) - 1)
 
 
-def scan(text: bytes, start: int, separator: str) -> Scanned | None:
-    """The lines from `start` on, or None unless they hold nothing but separated numbers like 0 and 120.
+def scan(text: Bytes, separator: str) -> Scanned | None:
+    """None unless the lines hold nothing but separated numbers like 0 and 120.
 
     So a sign, a leading zero, an empty field or a number of 2^31 or more is left to a general reader.
     """
-    size, counts = len(text) - start, np.full(2, -1)
-    room = Scanned(np.empty(size // 2 + 1, np.int32), np.empty(size, np.int32))  # pages not reached take no memory
+    room = Scanned(np.empty(len(text) // 2, np.int32), np.empty(len(text), np.int32))  # unreached pages take no memory
+    if (lines := run_pass(_scan, text, ord(separator), room)) is None:
+        return None
+    return Scanned(room.numbers[: room.lengths[:lines].sum()], room.lengths[:lines])
+
+
+def run_pass(kernel: Callable[..., None], text: Bytes, *arguments: object) -> int | None:
+    """Call `kernel(ticket, text, *arguments, count)`, and give the count that it stores. None if it declines to."""
+    count, read_only = np.full(1, -1), np.frombuffer(text.data.toreadonly(), np.uint8)  # one type is compiled once
     with Workers(1, Budget()) as workers:
-        workers.run(_scan, np.frombuffer(text, np.uint8)[start:], ord(separator), room, counts, items=1, work=2 * size)
-    return None if counts[0] < 0 else Scanned(room.numbers[: counts[0]], room.lengths[: counts[1]])
+        workers.run(kernel, read_only, *arguments, count, items=1, work=2 * len(text))
+    return None if count[0] < 0 else int(count[0])
 
 
 @jit.kernel
-def _scan(ticket: Ticket, text: NDArray[np.uint8], separator: int, room: Scanned, counts: NDArray[np.int64]) -> None:
+def _scan(ticket: Ticket, text: Bytes, separator: int, room: Scanned, lines: NDArray[np.int64]) -> None:
     at = count = line = line_start = 0
     while at < len(text) and not stopped(ticket):
         first, value, byte = at, 0, text[np.uint64(at)]
-        while _ZERO <= byte <= _NINE:  # the text ends with a line feed
+        while _ZERO <= byte <= _NINE:
             value, at = 10 * value + byte - _ZERO, at + 1
             byte = text[np.uint64(at)]
         is_plain = (byte == separator) | (byte == _NEWLINE) | (separator == _SPACE) & (byte == _TAB)
@@ -69,4 +79,4 @@ def _scan(ticket: Ticket, text: NDArray[np.uint8], separator: int, room: Scanned
             line, line_start = line + 1, count
         at += 1
     if at == len(text):
-        counts[0], counts[1] = count, line
+        lines[0] = line

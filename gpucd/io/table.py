@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gpucd.errors import InputError
 from gpucd.io.text import at_line
 
@@ -57,8 +60,9 @@ class Table:
     def row(self, index: int) -> Row:
         return next(islice(self.rows(), index, None))
 
-    def offset_of(self, line: int) -> int:
-        return sum(map(len, islice(io.BytesIO(self.text), line - 1)))
+    def from_line(self, line: int) -> NDArray[np.uint8]:
+        """The text from there on, with no copy."""
+        return np.frombuffer(self.text, np.uint8)[sum(map(len, islice(io.BytesIO(self.text), line - 1))) :]
 
 
 def make_table(text: bytes, content: str, separator: str | None = None) -> Table:

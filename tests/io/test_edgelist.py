@@ -3,6 +3,7 @@ import io
 import random
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from gpucd.io import scan
@@ -289,7 +290,7 @@ def test_the_scanner_splits_as_python_does_or_declines(seed):
     separator = rng.choice(" ,\t;")
     rows = [[rng.choice([0, 7, 10, 2**31 - 1]) for _ in range(rng.randint(0, 4))] for _ in range(30)]
     text = "".join(separator.join(map(str, row)) + "\n" for row in rows)
-    numbers, lengths = scan.scan(f"title\n{text}".encode(), 6, separator)
+    numbers, lengths = scan.scan(np.frombuffer(text.encode(), np.uint8), separator)
     assert (numbers.tolist(), lengths.tolist()) == ([n for row in rows for n in row], list(map(len, rows)))
     for field in ("007", "-1", "1.0", "2147483648", str(2**64), "a", ",1"):
-        assert scan.scan(f"{text}1{separator}{field}\n{text}".encode(), 0, separator) is None
+        assert scan.scan(np.frombuffer(f"{text}1{separator}{field}\n{text}".encode(), np.uint8), separator) is None

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd.adjacency import Parts
-from gpucd.io import lookalikes
-from gpucd.io.columns import number_nodes, one_way_of, parse_weights, refuse_thousands_points
+from gpucd.io import cells, lookalikes
+from gpucd.io.columns import Coded, coded, number_nodes, one_way_of, parse_weights, refuse_thousands_points
 from gpucd.io.edges import OneWay, Weights, from_edges
 from gpucd.io.layout import Layout, find_layout, has_known_ends, headed_layout
 from gpucd.io.options import Options
-from gpucd.io.scan import scan
+from gpucd.io.scan import Bytes, scan
 from gpucd.io.table import Row, Table
 from gpucd.io.text import ask, at_line, line_of, locating
 
@@ -34,7 +34,7 @@ def read_edge_list(text: bytes, table: Table, rows: list[Row], options: Options)
     if not (declared or one_way is not None or layout.names):
         lookalikes.refuse_bare_matrix(rows, layout.width)
     with locating(lambda row: table.row(layout.skip + row).line):
-        names, values, stated = _plain_columns(table, layout, sample) or _any_columns(table, layout, sample)
+        names, values, stated = _columns(table, layout, sample)
         nodes, ends = number_nodes(names)
         if (at := layout.weight) is not None:
             refuse_thousands_points(["".join(row.fields[at : at + 1]) for row in sample], table.separator)
@@ -71,18 +71,43 @@ def _konect_direction(text: bytes) -> bool | None:
     return None if found is None else found[1] == b"asym"
 
 
-Columns = tuple[NDArray[Any], NDArray[Any] | None, OneWay]  # names [edges, 2], weights [edges], and directions
+Columns = tuple[NDArray[Any] | Coded, NDArray[Any] | None, OneWay]  # names [edges, 2], weights [edges], directions
 
 
-def _plain_columns(table: Table, layout: Layout, sample: list[Row]) -> Columns | None:
-    if not all(field.isdigit() for row in sample for field in row.fields):
-        return None
-    scanned = scan(table.text, table.offset_of(sample[0].line), table.separator)
+def _columns(table: Table, layout: Layout, sample: list[Row]) -> Columns:
+    """From the quickest reader that takes the rows. Only the last one finds faults."""
+    body = table.from_line(sample[0].line)
+    return (
+        _whole_columns(body, table.separator, layout)
+        or _tidy_columns(body, table.separator, layout)
+        or _any_columns(table, layout, sample)
+    )
+
+
+def _whole_columns(body: Bytes, separator: str, layout: Layout) -> Columns | None:
+    scanned = scan(body, separator)
     if scanned is None or ((scanned.lengths != layout.width) & (scanned.lengths != 0)).any():
         return None
-    cells = scanned.numbers.reshape(-1, layout.width)
-    names = cells[:, :2] if layout.ends == (0, 1) else cells[:, layout.ends]
-    return names, None if layout.weight is None else cells[:, layout.weight], None
+    numbers = scanned.numbers.reshape(-1, layout.width)
+    names = numbers[:, :2] if layout.ends == (0, 1) else numbers[:, layout.ends]
+    return names, None if layout.weight is None else numbers[:, layout.weight], None
+
+
+def _tidy_columns(body: Bytes, separator: str, layout: Layout) -> Columns | None:
+    if layout.ends[0] > layout.ends[1]:  # the cells would not come as source and target
+        return None
+    if not (found := cells.cut(body, separator, layout.width, layout.ends, [layout.weight], [layout.direction])):
+        return None
+    names, weights, directions = found
+    values = cells.reals(weights) if weights.size else None
+    if weights.size and values is None:
+        return None
+    numbers = cells.whole_numbers(names)
+    return (
+        cells.factorize(names) if numbers is None else numbers.reshape(-1, 2),
+        values,
+        one_way_of(cells.factorize(directions)) if directions.size else None,
+    )
 
 
 def _any_columns(table: Table, layout: Layout, sample: list[Row]) -> Columns:
@@ -90,8 +115,9 @@ def _any_columns(table: Table, layout: Layout, sample: list[Row]) -> Columns:
 
     advice = f"quote a name that holds the separator, or give {ask('separator', 'NAME')} or {ask('format', 'NAME')}"
     frame = parse(table, layout, sample, advice)
+    names = np.column_stack([frame[end].to_numpy() for end in layout.ends])
     return (
-        np.column_stack([frame[end].to_numpy() for end in layout.ends]),
+        coded(names.ravel()) if names.dtype == object else names,
         None if layout.weight is None else frame[layout.weight].to_numpy(),
-        None if layout.direction is None else one_way_of(frame[layout.direction]),
+        None if layout.direction is None else one_way_of(coded(frame[layout.direction])),
     )
