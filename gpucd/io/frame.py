@@ -10,7 +10,7 @@ import pandas as pd
 
 from gpucd.errors import InputError, one_line
 from gpucd.io.layout import Layout
-from gpucd.io.table import EMPTY_ROW, SAMPLE_ROWS, SPACES, Row, Table
+from gpucd.io.table import EMPTY_ROW, SPACES, Row, Table
 from gpucd.io.text import at_line
 
 _LEADING_ZERO = re.compile(rb"0(?<![0-9.]0)(?<![eE][-+]0)[0-9]")
@@ -39,7 +39,7 @@ def parse(table: Table, layout: Layout, sample: list[Row], advice: str) -> pd.Da
 
 def parse_block(table: Table, skip: int, width: int, *, named: bool) -> pd.DataFrame:
     """The rows of a matrix, whose first column may be names."""
-    sample = list(islice(table.rows(), skip, skip + SAMPLE_ROWS))
+    sample = table.sample(skip)
     if not sample:
         raise InputError("the file holds a header and no rows")
     layout = Layout(skip, [], width, (0, 0), None)

@@ -7,10 +7,8 @@ from itertools import combinations, zip_longest
 from gpucd.errors import InputError
 from gpucd.io.kinds import unsupported
 from gpucd.io.options import Options
-from gpucd.io.table import NUMBER, Row
+from gpucd.io.table import NUMBER, Row, is_numbering
 from gpucd.io.text import ask, at_line, quoted
-
-HEADER_OPTIONS = f"give {ask('header', True)} to skip it, or {ask('header', False)} to keep it as an edge"
 
 END_OPTIONS = f"give {ask('source', 'NAME')} and {ask('target', 'NAME')}"
 _WEIGHT_OPTIONS = f"give {ask('weight', 'NAME')} or {ask('weight', None)}"
@@ -44,12 +42,8 @@ class Layout:
 
 def find_layout(rows: list[Row], options: Options) -> Layout:
     top = rows[0].fields
-    if (
-        top in (["", "0", "1"], ["", "0", "1", "2"])
-        and len(rows) > 1
-        and options.header is not False
-        and not options.source
-    ):
+    is_numbered = len(top) in (3, 4) and not top[0] and is_numbering(top[1:])
+    if is_numbered and len(rows) > 1 and options.header is not False and not options.source:
         weight = 3 if len(top) == 4 and options.weighted else None  # pandas's index, and its unnamed columns
         return Layout(1, top, len(top), (1, 2), weight, "the column '2'")
     position = None if options.header is False else _find_header(rows, options)
@@ -168,7 +162,7 @@ def _find_header(rows: list[Row], options: Options) -> int | None:
                     )
             return position
     for position, row in enumerate(rows):
-        if sum(map(bool, row.fields)) > 1:  # a title fills one cell
+        if row.filled > 1:
             return position if certain or _is_like_header(row, rows[position + 1 :]) else None
     return None
 

@@ -8,21 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
-from gpucd.io.layout import HEADER_OPTIONS, Layout, has_known_ends, is_like_data
-from gpucd.io.table import NUMBER, SPACES, Row, Table
+from gpucd.io.layout import Layout, has_known_ends, is_like_data
+from gpucd.io.table import NUMBER, SPACES, Row, Table, is_numbering
 from gpucd.io.text import RowError, ask, at_line, line_of, quoted
 
 # Headers that have the shape of the names below them
 _STOCK_HEADER = re.compile(r"u v|i j|(\D{2,})1 (?:\1)2", re.IGNORECASE)
 
 
-def _hold_numbers(rows: list[Row]) -> bool:
-    return all(NUMBER.fullmatch(field) for row in rows for field in row.fields[1:])
-
-
 def refuse_bare_matrix(edges: list[Row], width: int) -> None:
     """Refuse a block of numbers in which nothing says that a row is an edge."""
-    if not _hold_numbers(edges):
+    if not all(NUMBER.fullmatch(field) for row in edges for field in row.fields[1:]):
         return
     cells = [field.replace(",", ".") for row in edges for field in row.fields]
     square = width == len(edges) == 3 and len(cells) == 9 and all(map(NUMBER.fullmatch, cells))
@@ -56,12 +52,9 @@ def refuse_tags(text: bytes, table: Table, layout: Layout, rows: list[Row]) -> N
     """Among named nodes, refuse a comment that has the shape of an edge, as `#python,#java` has."""
     header_line = rows[layout.skip - 1].line if layout.skip else 0
     for offset, comment in table.tags:
-        row = Table(comment + b"\n", table.separator, []).row(0)
-        if (
-            layout.width in (len(row.fields), row.width)
-            and not has_known_ends(row)
-            and line_of(text, offset) > header_line
-        ):
+        row = table.split(comment)
+        is_like_edge = row and layout.width in (len(row.fields), row.width) and not has_known_ends(row)
+        if is_like_edge and line_of(text, offset) > header_line:
             raise at_line(
                 line_of(text, offset),
                 f"{quoted(comment.decode())} could be a comment or an edge: put a space after the "
@@ -91,18 +84,14 @@ def refuse_caption(nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
 def check_first_row(rows: list[Row], separator: str, nodes: Sequence[Hashable], ends: NDArray[np.int32]) -> None:
     """Refuse a first row that was read as an edge, but could as well describe the rows below it."""
     first = rows[0]
-    is_doubtful = _STOCK_HEADER.fullmatch(" ".join(first.fields)) or not is_like_data(
-        first._replace(fields=first.fields[:2]), rows[1:]
+    is_numbered = len(first.fields) <= 3 and is_numbering(first.fields)
+    is_doubtful = (
+        _STOCK_HEADER.fullmatch(" ".join(first.fields))
+        or not is_like_data(first._replace(fields=first.fields[:2]), rows[1:])
+        or (is_numbered and len(ends) > 3 and (separator != SPACES or isinstance(nodes[0], str)))
     )
-    # pandas numbers the columns of a table that has no names for them.
-    is_doubtful = is_doubtful or (
-        (separator != SPACES or isinstance(nodes[0], str))
-        and first.fields in (["0", "1"], ["0", "1", "2"])
-        and len(ends) > 3
-    )
-    has_other_weights = (
-        first.fields == ["0", "1", "2"] and len(rows) > 1 and all("." in "".join(row.fields[2:]) for row in rows[1:])
-    )
+    have_decimals = len(rows) > 1 and all("." in "".join(row.fields[2:]) for row in rows[1:])
+    has_other_weights = is_numbered and len(first.fields) == 3 and have_decimals
     if has_other_weights or (is_doubtful and not np.isin(ends[1:], ends[0]).any()):
         raise _unclear(first, "a header")
     if len(ends) > 3 and first.fields[-1] == str(len(ends) - 1) and len(set(first.fields[:-1])) == 1:
@@ -112,4 +101,5 @@ def check_first_row(rows: list[Row], separator: str, nodes: Sequence[Hashable], 
 
 
 def _unclear(row: Row, meaning: str) -> InputError:
-    return at_line(row.line, f"{quoted(' '.join(row.fields))} could be {meaning}: {HEADER_OPTIONS}")
+    options = f"give {ask('header', True)} to skip it, or {ask('header', False)} to keep it as an edge"
+    return at_line(row.line, f"{quoted(' '.join(row.fields))} could be {meaning}: {options}")

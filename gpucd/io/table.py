@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
-from gpucd.io.text import at_line
+from gpucd.io.text import at_line, locating
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -31,6 +32,11 @@ class Row(NamedTuple):
     line: int
     fields: list[str]  # stripped, without the empty ones at the end
     width: int  # with them
+
+    @property
+    def filled(self) -> int:
+        """How many fields hold something. A title has one."""
+        return sum(map(bool, self.fields))
 
 
 @dataclass(frozen=True)
@@ -60,9 +66,25 @@ class Table:
     def row(self, index: int) -> Row:
         return next(islice(self.rows(), index, None))
 
+    def sample(self, skip: int = 0) -> list[Row]:
+        return list(islice(self.rows(), skip, skip + SAMPLE_ROWS))
+
+    def split(self, line: bytes) -> Row | None:
+        """Other text, such as a comment, as if it were a row."""
+        return next(Table(line + b"\n", self.separator, []).rows(), None)
+
+    def locating(self, skip: int) -> AbstractContextManager[None]:
+        """Put the line on a fault in the rows below the first `skip`."""
+        return locating(lambda row: self.row(skip + row).line)
+
     def from_line(self, line: int) -> NDArray[np.uint8]:
         """The text from there on, with no copy."""
         return np.frombuffer(self.text, np.uint8)[sum(map(len, islice(io.BytesIO(self.text), line - 1))) :]
+
+
+def is_numbering(names: list[str]) -> bool:
+    """Whether these are 0, 1 and so on, which is how pandas heads columns that have no names."""
+    return names == list(map(str, range(len(names))))
 
 
 def make_table(text: bytes, content: str, separator: str | None = None) -> Table:

@@ -17,7 +17,7 @@ from gpucd.io.layout import Layout, find_layout, has_known_ends, headed_layout
 from gpucd.io.options import Options
 from gpucd.io.scan import Bytes, scan
 from gpucd.io.table import Row, Table
-from gpucd.io.text import ask, at_line, line_of, locating
+from gpucd.io.text import ask, at_line, line_of
 
 
 def read_edge_list(text: bytes, table: Table, rows: list[Row], options: Options) -> Parts:
@@ -33,7 +33,7 @@ def read_edge_list(text: bytes, table: Table, rows: list[Row], options: Options)
     lookalikes.refuse_units(sample, layout)
     if not (declared or one_way is not None or layout.names):
         lookalikes.refuse_bare_matrix(rows, layout.width)
-    with locating(lambda row: table.row(layout.skip + row).line):
+    with table.locating(layout.skip):
         names, values, stated = _columns(table, layout, sample)
         nodes, ends = number_nodes(names)
         if (at := layout.weight) is not None:
@@ -54,7 +54,7 @@ def _commented_layout(text: bytes, table: Table, rows: list[Row], options: Optio
     """From a comment right above the rows that names their columns, as NumPy and SNAP write one."""
     above = b"".join(islice(io.BytesIO(text), rows[0].line - 1)).rstrip()
     comment = above[above.rfind(b"\n") + 1 :].lstrip(b"#% ")
-    header = next(Table(comment + b"\n", table.separator, []).rows(), None)
+    header = table.split(comment)
     if header is None or options.header is not None or has_known_ends(rows[0]):
         return None
     if len(header.fields) != len(rows[0].fields) or not has_known_ends(header):

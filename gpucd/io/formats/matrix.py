@@ -10,7 +10,7 @@ from gpucd.errors import InputError
 from gpucd.io.columns import parse_weights, sort_names
 from gpucd.io.layout import has_known_ends
 from gpucd.io.options import Options
-from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, Table
+from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, Table, is_numbering
 from gpucd.io.text import RowError, ask, at_line, quoted
 
 _WIDEST_EDGE = 5  # columns: with no more than these, a few edges can happen to make a square
@@ -35,7 +35,7 @@ def find_grid(table: Table, rows: list[Row], *, declared: bool, header: bool | N
         return grid
     is_headed = header or (header is None and not all(map(NUMBER.fullmatch, filter(None, top.fields))))
     size = len(top.fields)
-    if header is None and top.fields == list(map(str, range(size))) and size > 2:  # pandas's column numbers
+    if header is None and size > 2 and is_numbering(top.fields):
         is_headed = _count(table, rows) - titles == size + 1
     grid = Grid(titles + is_headed, size, top.fields if is_headed else None, False)
     cells = [row.fields for row in rows[grid.skip :]]
@@ -49,7 +49,7 @@ def find_grid(table: Table, rows: list[Row], *, declared: bool, header: bool | N
 
 
 def _is_title(row: Row) -> bool:
-    return sum(map(bool, row.fields)) == 1 and not NUMBER.fullmatch(row.fields[-1])
+    return row.filled == 1 and not NUMBER.fullmatch(row.fields[-1])
 
 
 def _count(table: Table, sample: list[Row]) -> int:
@@ -73,7 +73,7 @@ def _labelled(skip: int, top: Row, body: list[Row], declared: bool) -> Grid | No
         else:
             fits = not has_empty_corner and max(row.width for row in body) == len(names) + 1
         hold_numbers = all(NUMBER.fullmatch(cell) for row in body for cell in row.fields[1:] if cell)
-        if size <= 3 and names == list(map(str, range(size))):  # as pandas also heads a few edges and their index
+        if len(names) <= 3 and is_numbering(names):  # as pandas also heads a few edges and their index
             is_matrix = matched == len(body) == size and all(len(row.fields) == size + 1 for row in body)
             is_matrix = is_matrix and hold_numbers and _is_plainly_adjacency([row.fields[1:] for row in body])
         elif has_empty_corner or declared or size > _WIDEST_EDGE:  # near enough for its faults to be a matrix's

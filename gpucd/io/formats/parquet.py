@@ -7,6 +7,7 @@ import pandas as pd
 from gpucd.adjacency import Parts, check_size
 from gpucd.io.dataframe import from_frame
 from gpucd.io.options import Options
+from gpucd.io.table import is_numbering
 from gpucd.io.text import delegated
 
 
@@ -16,6 +17,6 @@ def read(data: bytes, options: Options) -> Parts:
 
         check_size(0, parquet.read_metadata(io.BytesIO(data)).num_rows // 2)
         frame = pd.read_parquet(io.BytesIO(data))
-    if list(frame.columns) == [str(column) for column in range(frame.shape[1])]:  # Parquet's names are text
+    if is_numbering(list(frame.columns)):  # Parquet's names are text
         frame = frame.set_axis(range(frame.shape[1]), axis="columns")
     return from_frame(frame, options)

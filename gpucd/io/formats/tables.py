@@ -1,7 +1,5 @@
 """Text in rows and columns: tell an edge list from an adjacency matrix, and from METIS."""
 
-from itertools import islice
-
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
 from gpucd.io.formats.attributes import flatten
@@ -9,7 +7,7 @@ from gpucd.io.formats.edgelist import read_edge_list
 from gpucd.io.formats.matrix import find_grid, read_matrix
 from gpucd.io.formats.metis import is_metis
 from gpucd.io.options import Options
-from gpucd.io.table import SAMPLE_ROWS, make_table
+from gpucd.io.table import make_table
 from gpucd.io.text import as_text, ask
 
 
@@ -20,7 +18,7 @@ def read(data: bytes, options: Options) -> Parts:
     if options.format == "matrix":
         options.refuse_all_but("a matrix", "header", "separator", "sheet")
     table = make_table(text, "edges", options.separator)
-    rows = list(islice(table.rows(), SAMPLE_ROWS))
+    rows = table.sample()
     may_be_matrix = options.format != "edgelist" and options.source is None and not options.names_weight
     if may_be_matrix and (grid := find_grid(table, rows, declared=options.format == "matrix", header=options.header)):
         return read_matrix(table, grid, options)
