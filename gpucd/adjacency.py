@@ -66,13 +66,20 @@ def from_matrix(
     check_size(len(nodes), matrix.nnz)
     if directed is not False:
         return Parts(nodes, matrix, True, notes)
-    folded = _canonical(matrix.maximum(matrix.T)) if notes == (UNWEIGHTED,) else both_ways(matrix)
-    check_weights(folded, nodes)
-    return Parts(nodes, folded, False, (*notes, FOLDED))
+    edges = fold(matrix.astype(bool) if notes == (UNWEIGHTED,) else matrix).astype(np.float64, copy=False)
+    check_weights(edges, nodes)
+    return Parts(nodes, edges, False, (*notes, FOLDED))
 
 
 def is_all_ones(matrix: sparse.csr_array) -> bool:
     return bool(matrix.data.min(initial=1) == matrix.data.max(initial=1) == 1)
+
+
+def fold(arcs: sparse.csr_array) -> sparse.csr_array:
+    """Arcs as undirected edges. Opposite ones merge if they are boolean, or if all are mirrored; else they add up."""
+    if arcs.dtype == bool:
+        return arcs + arcs.T  # between booleans, + is "or"
+    return arcs if is_symmetric(arcs) else both_ways(arcs)
 
 
 def both_ways(arcs: sparse.csr_array) -> sparse.csr_array:

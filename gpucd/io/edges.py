@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gpucd.adjacency import FOLDED, UNWEIGHTED, Parts, both_ways, check_size, check_weights, is_symmetric
+from gpucd.adjacency import FOLDED, UNWEIGHTED, Parts, check_size, check_weights, fold
 from gpucd.errors import counted
 
 Ends = NDArray[np.int32]  # [edges, 2]: positions among the nodes
@@ -43,15 +43,12 @@ def from_edges(
     matrix = _pattern(len(nodes), ends) if values is None else _sums(len(nodes), ends, values)
     repeats = len(ends) - matrix.nnz
     if not (has_arcs and directed):
-        arcs, loops = matrix.nnz, int(np.count_nonzero(matrix.diagonal()))
-        if values is None:
-            matrix = matrix + matrix.T  # between booleans, + is "or"
-            is_mirrored = matrix.nnz == arcs
-        elif not (is_mirrored := is_symmetric(matrix)):
-            matrix = both_ways(matrix)
+        arcs, matrix = matrix, fold(matrix)
+        loops = int(np.count_nonzero(arcs.diagonal()))
+        is_mirrored = matrix.nnz == arcs.nnz if values is None else matrix is arcs
         if not is_mirrored:
-            repeats += arcs - (matrix.nnz + loops) // 2
-        elif arcs > loops:
+            repeats += arcs.nnz - (matrix.nnz + loops) // 2
+        elif arcs.nnz > loops:
             notes.append("every edge listed both ways")
     check_size(len(nodes), matrix.nnz if directed else matrix.nnz // 2)
     if values is None:
