@@ -83,6 +83,10 @@ def test_other_formats_are_known_by_name(refusal, name):
     assert "from which gpucd cannot read a graph" in refusal("1 2\n", name)
 
 
+def test_a_small_numbered_table_with_a_gap_is_refused(refusal):
+    assert "needs two nodes" in refusal(",0,1\n0,,2\n1,2,3\n")
+
+
 def test_format_overrides_the_name(read):
     assert read("1 2\n2 3\n", "a.graph", format="edgelist").n_edges == 2
     assert read("3 3\n2 3\n1 3\n1 2\n", format="edgelist", header=False).n_edges == 4

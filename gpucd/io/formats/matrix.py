@@ -73,7 +73,7 @@ def _labelled(skip: int, top: Row, body: list[Row], declared: bool) -> Grid | No
         else:
             fits = not has_empty_corner and max(row.width for row in body) == len(names) + 1
         hold_numbers = all(NUMBER.fullmatch(cell) for row in body for cell in row.fields[1:] if cell)
-        if len(names) <= 3 and is_numbering(names):  # as pandas also heads a few edges and their index
+        if size <= 3 and is_numbering(names):  # as pandas also heads a few edges and their index
             is_matrix = matched == len(body) == size and all(len(row.fields) == size + 1 for row in body)
             is_matrix = is_matrix and hold_numbers and _is_plainly_adjacency([row.fields[1:] for row in body])
         elif has_empty_corner or declared or size > _WIDEST_EDGE:  # near enough for its faults to be a matrix's
@@ -86,7 +86,7 @@ def _labelled(skip: int, top: Row, body: list[Row], declared: bool) -> Grid | No
 
 
 def _is_plainly_adjacency(cells: list[list[str]]) -> bool:
-    values = np.array([[float(cell.replace(",", ".")) for cell in row] for row in cells])
+    values = np.array([[float(cell.replace(",", ".") or 0) for cell in row] for row in cells])
     return not values.diagonal().any() and (len(cells) > 3 or np.array_equal(values, values.T))
 
 
