@@ -19,7 +19,12 @@ def igraph_reader(kind: str) -> Reader:
     import igraph
 
     readers = {"names": partial(igraph.Graph.Read_Ncol, directed=False), "graphml": igraph.Graph.Read_GraphML}
-    readers |= {"weights": readers["names"], "gml": igraph.Graph.Read_GML, "pajek": igraph.Graph.Read_Pajek}
+    readers |= {
+        "weights": readers["names"],
+        "digits": readers["names"],
+        "gml": igraph.Graph.Read_GML,
+        "pajek": igraph.Graph.Read_Pajek,
+    }
     return lambda path: readers.get(kind, partial(igraph.Graph.Read_Edgelist, directed=False))(path).ecount()
 
 
@@ -57,6 +62,7 @@ def write(graph: gpucd.Graph, kind: str, path: Path) -> None:
         table = pd.DataFrame(ends if kind == "sorted" else chance.permuted(chance.permutation(ends), axis=1))
         table = "n" + table.astype(str) if kind == "names" else table
         table = table.assign(weight=chance.random(len(table)).round(4) + 1) if kind == "weights" else table
+        table = table.assign(weight=chance.random(len(table))) if kind == "digits" else table
         table.to_csv(path, sep=" ", header=False, index=False)
 
 
@@ -82,8 +88,9 @@ def file_rows(large: gpucd.Graph, medium: gpucd.Graph) -> Iterator[tuple[object,
     yield file_row(large, "sorted", "edge list, sorted", "igraph", "NetworKit")
     yield file_row(large, "shuffled", "edge list, shuffled", "igraph", "NetworKit")
     yield file_row(large, "metis", "METIS", "NetworKit")
-    yield file_row(medium, "weights", "edge list with real weights", "igraph", "NetworKit")
-    yield file_row(medium, "names", "edge list with names", "igraph", "NetworKit")
+    for kind, title in (("weights", "real weights"), ("digits", "weights of 17 digits"), ("names", "names")):
+        for graph in (medium, large):
+            yield file_row(graph, kind, f"edge list with {title}", "igraph", "NetworKit")
     for kind, title in (("gml", "GML"), ("graphml", "GraphML"), ("pajek", "Pajek")):
         yield file_row(medium, kind, title, "igraph")
 

@@ -1,6 +1,6 @@
 """From the parsed columns of an edge list to node names, node positions, weights and directions.
 
-pandas is slow to import, and plain numbers do without it.
+pandas is slow to import, and most files do without it.
 """
 
 import re

@@ -92,8 +92,8 @@ def test_format_overrides_the_name(read):
     assert read("3 3\n2 3\n1 3\n1 2\n", format="edgelist", header=False).n_edges == 4
 
 
-@pytest.mark.parametrize(("name", "text"), [("a.graph", "2 1\n2\n1\n"), ("a.csv", "from,to\n1,2\n")])
-def test_plain_numbers_and_output_need_no_pandas(tmp_path, name, text):
+@pytest.mark.parametrize(("name", "text"), [("a.graph", "2 1\n2\n1\n"), ("a.csv", "from,to,w\nann,bob,0.5\n")])
+def test_tidy_files_and_output_need_no_pandas(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     code = "import sys, gpucd, gpucd.io.write; gpucd.read_graph(sys.argv[1]); assert 'pandas' not in sys.modules"
     subprocess.run([sys.executable, "-c", code, tmp_path / name], check=True)
