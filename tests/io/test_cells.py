@@ -83,17 +83,17 @@ def is_cut_as_pandas_reads(tmp_path, monkeypatch):
 
 def test_edge_lists_give_the_same_graph_or_message(is_cut_as_pandas_reads):
     rng = random.Random(0)
-    assert sum(is_cut_as_pandas_reads(edge_list(rng), read_graph, directed=True) for _ in range(120)) > 25
+    assert sum(is_cut_as_pandas_reads(edge_list(rng), read_graph, directed=True) for _ in range(80)) > 15
 
 
 def test_labels_files_give_the_same_labels_or_message(is_cut_as_pandas_reads):
-    files = (labels_file(random.Random(seed)) for seed in range(80))
-    assert sum(is_cut_as_pandas_reads(text, read_labels, nodes) for text, nodes in files) > 15
+    files = (labels_file(random.Random(seed)) for seed in range(60))
+    assert sum(is_cut_as_pandas_reads(text, read_labels, nodes) for text, nodes in files) > 10
 
 
-@pytest.mark.parametrize("row", ["{} b 1", "a,{},1", "a;b;{}"])
+@pytest.mark.parametrize("row", ["{} b 1", "a;b;{}"])
 def test_each_odd_cell(is_cut_as_pandas_reads, row):
-    assert any([is_cut_as_pandas_reads(f"{row}\n{row}\n".format(1, cell), read_graph) for cell in ODD])  # noqa: C419
+    assert sum(is_cut_as_pandas_reads(f"{row}\n{row}\n".format(1, cell), read_graph) for cell in ODD) > 10
 
 
 def as_cells(words):

@@ -79,7 +79,7 @@ def _columns(table: Table, layout: Layout, sample: list[Row]) -> Columns:
     body = table.from_line(sample[0].line)
     return (
         _whole_columns(body, table.separator, layout)
-        or _tidy_columns(body, table.separator, layout)
+        or _tidy_columns(body, table.separator, layout, sample)
         or _any_columns(table, layout, sample)
     )
 
@@ -93,16 +93,18 @@ def _whole_columns(body: Bytes, separator: str, layout: Layout) -> Columns | Non
     return names, None if layout.weight is None else numbers[:, layout.weight], None
 
 
-def _tidy_columns(body: Bytes, separator: str, layout: Layout) -> Columns | None:
+def _tidy_columns(body: Bytes, separator: str, layout: Layout, sample: list[Row]) -> Columns | None:
     if layout.ends[0] > layout.ends[1]:  # the cells would not come as source and target
         return None
     if not (found := cells.cut(body, separator, layout.width, layout.ends, [layout.weight], [layout.direction])):
         return None
     names, weights, directions = found
+    numbers = cells.whole_numbers(names)
+    if numbers is None and layout.has_whole_ends(sample):  # pandas reads large ones as integers, which is quicker
+        return None
     values = cells.reals(weights) if weights.size else None
     if weights.size and values is None:
         return None
-    numbers = cells.whole_numbers(names)
     return (
         cells.factorize(names) if numbers is None else numbers.reshape(-1, 2),
         values,
