@@ -78,7 +78,7 @@ def is_all_ones(matrix: sparse.csr_array) -> bool:
 def fold(arcs: sparse.csr_array) -> sparse.csr_array:
     """Arcs as undirected edges. Opposite ones merge if they are boolean, or if all are mirrored; else they add up."""
     if arcs.dtype == bool:
-        return arcs + arcs.T  # between booleans, + is "or"
+        return sparse.csr_array(arcs + arcs.T)  # between booleans, + is "or"
     return arcs if is_symmetric(arcs) else both_ways(arcs)
 
 
