@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
+from gpucd.io.cells import Cells, factorize
 from gpucd.io.columns import parse_weights, sort_names
 from gpucd.io.edges import Ends, OneWay, Weights, from_edges
-from gpucd.io.formats.distinct import factorize
 from gpucd.io.layout import find_weight, refuse_perhaps_weight
 from gpucd.io.options import Options
 from gpucd.io.text import RowError, ask, at_line, locating, quoted
@@ -44,7 +44,7 @@ class _Column:
         codes, values = np.full(size, -1, np.int32), list(self.single.values())
         codes[list(self.single)] = np.arange(len(values))
         if count := sum(len(run.rows) for run in self.runs):
-            found, distinct = factorize(b"".join(run.cells for run in self.runs), count)
+            found, distinct = factorize(Cells(np.frombuffer(b"".join(run.cells for run in self.runs), np.uint8), count))
             codes[np.concatenate([run.rows for run in self.runs])] = found + len(values)
             values += distinct
         if len(self.single) + count < size:
