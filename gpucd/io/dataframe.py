@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from gpucd.adjacency import Parts, from_matrix
 from gpucd.errors import InputError
-from gpucd.io.columns import coded, number_nodes, one_way_of, parse_weights
+from gpucd.io.columns import coded, number_nodes, one_way_of
 from gpucd.io.edges import Ends, Weights, from_edges
-from gpucd.io.layout import END_OPTIONS, Layout, has_known_ends, headed_layout, plain_layout, refuse_named_rows
+from gpucd.io.faults import RowError
+from gpucd.io.headings import has_known_ends
+from gpucd.io.layout import END_OPTIONS, Layout, headed_layout, plain_layout, refuse_named_rows
 from gpucd.io.options import Options
 from gpucd.io.table import SAMPLE_ROWS, Row
-from gpucd.io.text import RowError
+from gpucd.io.weights import parse_weights
 
 
 def from_frame(frame: pd.DataFrame, options: Options) -> Parts:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from gpucd.errors import OutputError
-from gpucd.io.text import STANDARD_INPUT, shown
+from gpucd.io.faults import STANDARD_INPUT, shown
 
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from gpucd.errors import InputError, one_line
+from gpucd.io.faults import at_line
 from gpucd.io.layout import Layout
 from gpucd.io.table import EMPTY_ROW, SPACES, Row, Table
-from gpucd.io.text import at_line
 
 _LEADING_ZERO = re.compile(rb"0(?<![0-9.]0)(?<![eE][-+]0)[0-9]")
 _EMPTY_LINE = re.compile(rb'\n(?=[ \t,;"])' + EMPTY_ROW)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from gpucd.errors import InputError
-from gpucd.io.layout import Layout, column_key
+from gpucd.io.faults import at_line, quoted
+from gpucd.io.headings import column_key
+from gpucd.io.layout import Layout
 from gpucd.io.table import Row, Table, is_numbering
-from gpucd.io.text import at_line, quoted
 
 SHAPE = "a labels file has a row for each node, with its name and then its one community"
 

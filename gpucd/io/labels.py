@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from gpucd.errors import InputError
 from gpucd.io import cells
 from gpucd.io.columns import Coded, coded, plain_name
+from gpucd.io.faults import RowError, delegated, naming, quoted, shown
 from gpucd.io.formats import excel, gml, xml
 from gpucd.io.formats.listing import Listing
 from gpucd.io.frame import parse
@@ -22,16 +23,7 @@ from gpucd.io.label_layout import SHAPE, community_attribute, find_label_layout
 from gpucd.io.layout import ABSENT, Layout
 from gpucd.io.names import rows_of
 from gpucd.io.table import NUMBER, Row, Table, make_table
-from gpucd.io.text import (
-    RowError,
-    as_text,
-    delegated,
-    format_suffix,
-    naming,
-    quoted,
-    read_bytes,
-    shown,
-)
+from gpucd.io.text import as_text, format_suffix, read_bytes
 
 _BLANK = re.compile(r"|#N/A|#[A-Z/0]+[!?]")  # or a spreadsheet's error
 _SEVERAL = re.compile(r"[\[{].*[, ].*[\]}]|\d+( *[;|] *\d+)+")

@@ -2,24 +2,29 @@
 
 import re
 from dataclasses import dataclass
-from itertools import combinations, zip_longest
+from itertools import zip_longest
 
 from gpucd.errors import InputError
+from gpucd.io.faults import ask, at_line, quoted
+from gpucd.io.headings import (
+    PERHAPS_WEIGHT,
+    WEIGHT,
+    WEIGHT_OPTIONS,
+    column_key,
+    find_named,
+    find_weight,
+    known_ends,
+    named_ends,
+    numbered_ends,
+    refuse_perhaps_weight,
+)
 from gpucd.io.kinds import unsupported
 from gpucd.io.options import Options
 from gpucd.io.table import NUMBER, Row, is_numbering
-from gpucd.io.text import ask, at_line, quoted
 
 END_OPTIONS = f"give {ask('source', 'NAME')} and {ask('target', 'NAME')}"
-_WEIGHT_OPTIONS = f"give {ask('weight', 'NAME')} or {ask('weight', None)}"
 
-_SOURCE = re.compile(r"(source|from|src|sender|origin)(node)?(id|name)?")
-_TARGET = re.compile(r"(target|to|dst|tgt|dest|destination|receiver|recipient)(node)?(id|name)?")
-_WEIGHT = re.compile(r"(edge)?weights?|wt?")
-_PERHAPS_WEIGHT = re.compile(r".*weight.*|wt?|value|count|strength|score|freq|frequency|similarity")
 _NODE_TABLE = re.compile(r"(node|id) (community|label|name|target)")
-# Only these: BRCA1 and BRCA2 are nodes.
-_STEM = re.compile(r"(node|vertex|v|user|person|author|character|gene|protein|item|word)?(id|name)?")
 ABSENT = ("", "na", "n/a", "nan", "null", "none")
 
 
@@ -54,7 +59,7 @@ def find_layout(rows: list[Row], options: Options) -> Layout:
         raise at_line(row.line, "the file holds a header and no edges")
     names = [column_key(name) for name in row.fields]
     is_unexplained = options.header is None and options.source is None
-    if is_unexplained and _NODE_TABLE.fullmatch(" ".join(names[:2])) and not _named_ends(names):
+    if is_unexplained and _NODE_TABLE.fullmatch(" ".join(names[:2])) and not named_ends(names):
         raise unsupported("a table of nodes")
     return headed_layout(position + 1, row, rows[position + 1 :], options)
 
@@ -75,7 +80,7 @@ def plain_layout(first: Row, options: Options) -> Layout:
     weight = numbered(options.weight) if options.names_weight else None
     if options.weight == "weight" and others:
         if options.source is not None:
-            raise at_line(first.line, f"a further column may hold weights: {_WEIGHT_OPTIONS}")
+            raise at_line(first.line, f"a further column may hold weights: {WEIGHT_OPTIONS}")
         weight = others[0]
         if first.line and first.fields[weight].isalpha() and first.fields[weight].lower() not in (*ABSENT, "inf"):
             raise at_line(
@@ -92,15 +97,18 @@ def headed_layout(skip: int, header: Row, sample: list[Row], options: Options) -
     try:
         weight = None if options.weight is None else find_weight(header.fields, options.weight, "column")
         if options.source is None or options.target is None:
-            ends = _known_ends(names) or _other_ends(header, names, weight, certain=options.header is True)
+            ends = known_ends(names) or _other_ends(header, names, weight, certain=options.header is True)
         else:
-            ends = _find(header.fields, options.source, "column"), _find(header.fields, options.target, "column")
+            ends = (
+                find_named(header.fields, options.source, "column"),
+                find_named(header.fields, options.target, "column"),
+            )
     except InputError as error:
         raise at_line(header.line, str(error)) from None
     weight = None if weight in ends and not options.names_weight else weight
     _check_distinct(header, ends, weight)
     examples = [next(filter(None, column), "") for column in zip_longest(*(row.fields for row in sample), fillvalue="")]
-    is_guess = options.source is None and not _known_ends(names)
+    is_guess = options.source is None and not known_ends(names)
     if is_guess and not names[0] and len(examples) > max(ends):
         refuse_named_rows(header.line, examples[0], [examples[end] for end in ends])
     if weight is None and options.weighted:
@@ -119,10 +127,6 @@ def refuse_named_rows(line: int, row_name: str, nodes: list[str]) -> None:
         raise at_line(line, f"named rows of numbers look like a matrix that is not square; for edges, {END_OPTIONS}")
 
 
-def has_known_ends(header: Row) -> bool:
-    return _known_ends([column_key(name) for name in header.fields]) is not None
-
-
 def _check_distinct(row: Row, ends: tuple[int, int], weight: int | None) -> None:
     if len({*ends, weight}) < 3:
         raise at_line(row.line, "the source, the target and the weight must be different columns")
@@ -134,10 +138,6 @@ def is_like_data(first: Row, others: list[Row]) -> bool:
         return True
     shapes = {_shape(name) for row in others for name in row.fields[:2]}
     return not others or any(name.lower() in ABSENT or _shape(name) in shapes for name in first.fields[:2])
-
-
-def column_key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def _shape(name: str) -> str:
@@ -152,7 +152,7 @@ def _find_header(rows: list[Row], options: Options) -> int | None:
         if named and named <= set(map(column_key, row.fields)):
             return position
     for position, row in enumerate(rows[:10]):
-        if ends := _named_ends([column_key(name) for name in row.fields]):
+        if ends := named_ends([column_key(name) for name in row.fields]):
             for title in rows[:position]:
                 if len(title.fields) == len(row.fields) and all(title.fields[end] for end in ends):
                     raise at_line(
@@ -168,35 +168,14 @@ def _find_header(rows: list[Row], options: Options) -> int | None:
 
 
 def _is_like_header(first: Row, others: list[Row]) -> bool:
-    if any(_WEIGHT.fullmatch(column_key(name)) for name in first.fields[2:]):
+    if any(WEIGHT.fullmatch(column_key(name)) for name in first.fields[2:]):
         return True
     if is_like_data(first._replace(fields=[name for name in first.fields if name]), others):
         return False
     # A column of numbers that starts with a word
     columns = ([row.fields[at] for row in others if at < len(row.fields)] for at in range(len(first.fields)))
     numeric = [bool(column) and all(map(NUMBER.fullmatch, column)) for column in columns]
-    return any(numeric) or _numbered_ends([column_key(name) for name in first.fields]) is not None
-
-
-def _known_ends(names: list[str]) -> tuple[int, int] | None:
-    return _named_ends(names) or _numbered_ends(names)
-
-
-def _named_ends(names: list[str]) -> tuple[int, int] | None:
-    sources = [at for at, name in enumerate(names) if _SOURCE.fullmatch(name)]
-    targets = [at for at, name in enumerate(names) if _TARGET.fullmatch(name)]
-    # The shortest, so that `Source` is preferred to `Source name` in whichever order they come.
-    shortest = [min(found, key=lambda at: len(names[at])) for found in (sources, targets) if found]
-    return (shortest[0], shortest[1]) if len(shortest) == 2 else None
-
-
-def _numbered_ends(names: list[str]) -> tuple[int, int] | None:
-    """The first pair of columns like id_1 and id_2, or geneA and geneB; a longer series heads a matrix."""
-    for (left, one), (right, other) in combinations(enumerate(names[:20]), 2):
-        stem = one[:-1]
-        if stem and _STEM.fullmatch(stem) and (one, other) in ((stem + "1", stem + "2"), (stem + "a", stem + "b")):
-            return None if stem + "3" in names or stem + "c" in names else (left, right)
-    return None
+    return any(numeric) or numbered_ends([column_key(name) for name in first.fields]) is not None
 
 
 def _other_ends(row: Row, names: list[str], weight: int | None, *, certain: bool) -> tuple[int, int]:
@@ -204,38 +183,10 @@ def _other_ends(row: Row, names: list[str], weight: int | None, *, certain: bool
         return 0, 1
     # A column without a name is the index that pandas and R write.
     free = [at for at, name in enumerate(row.fields) if name and at != weight]
-    free = [at for at in free if at < 2 or not _PERHAPS_WEIGHT.fullmatch(names[at])]
+    free = [at for at in free if at < 2 or not PERHAPS_WEIGHT.fullmatch(names[at])]
     if len(free) == 2 or (certain and len(free) > 2):
         return free[0], free[1]
     raise InputError(
         f"cannot tell which columns of {quoted(', '.join(row.fields))} hold the two nodes of an edge: "
         f"{END_OPTIONS}, or for a file of adjacency {ask('format', 'matrix')}"
     )
-
-
-def find_weight(names: list[str], weight: str, kind: str) -> int | None:
-    """The position of the weights among columns or attributes. Only the default may be absent."""
-    if weight != "weight" or "weight" in map(column_key, names):
-        return _find(names, weight, kind)
-    found = [at for at, name in enumerate(names) if _WEIGHT.fullmatch(column_key(name))]
-    if len(found) > 1:
-        raise InputError(f"{len(found)} {kind}s could hold the weights: {_WEIGHT_OPTIONS}")
-    return found[0] if found else None
-
-
-def _find(names: list[str], wanted: str, kind: str) -> int:
-    found = [at for at, name in enumerate(names) if name == wanted]
-    found = found or [at for at, name in enumerate(names) if column_key(name) == column_key(wanted)]
-    if not found and kind == "column":
-        found = [at for at in range(len(names)) if str(at + 1) == wanted]
-    if not found:
-        raise InputError(f"no {kind} is named {wanted!r}; there are {', '.join(names)[:200]!r}")
-    if len(found) > 1:
-        raise InputError(f"{len(found)} {kind}s could be the one named {wanted!r}")
-    return found[0]
-
-
-def refuse_perhaps_weight(line: int, kind: str, name: str, value: str, *, is_suspect: bool = False) -> None:
-    """Rather than drop what may be the weights, ask."""
-    if NUMBER.fullmatch(value.strip()) and (is_suspect or _PERHAPS_WEIGHT.fullmatch(column_key(name))):
-        raise at_line(line, f"the {kind} {quoted(name)} may hold weights: {_WEIGHT_OPTIONS}")

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
-from gpucd.io.layout import Layout, has_known_ends, is_like_data
+from gpucd.io.faults import RowError, ask, at_line, line_of, quoted
+from gpucd.io.headings import has_known_ends
+from gpucd.io.layout import Layout, is_like_data
 from gpucd.io.table import NUMBER, SPACES, Row, Table, is_numbering
-from gpucd.io.text import RowError, ask, at_line, line_of, quoted
 
 # Headers that have the shape of the names below them
 _STOCK_HEADER = re.compile(r"u v|i j|(\D{2,})1 (?:\1)2", re.IGNORECASE)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gpucd.errors import InputError, LabelsWarning, warn
 from gpucd.io.columns import plain_name
-from gpucd.io.text import RowError, quoted
+from gpucd.io.faults import RowError, quoted
 from gpucd.io.write import unescaped
 
 

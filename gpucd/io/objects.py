@@ -10,8 +10,8 @@ from scipy import sparse
 
 from gpucd.adjacency import UNWEIGHTED, Parts, bad_weight, both_ways, from_matrix
 from gpucd.errors import InputError, counted
-from gpucd.io.columns import to_float
 from gpucd.io.options import Options
+from gpucd.io.weights import to_float
 
 
 def convert(graph: Any, options: Options, nodes: Sequence[Hashable] | None) -> Parts:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from gpucd.adjacency import Parts
 from gpucd.errors import SettingsError
+from gpucd.io.faults import naming
 from gpucd.io.kinds import kind_of, unsupported
 from gpucd.io.options import Options
-from gpucd.io.text import format_suffix, naming, read_bytes
+from gpucd.io.text import format_suffix, read_bytes
 
 
 class Format(NamedTuple):

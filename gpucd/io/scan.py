@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gpucd import jit
 from gpucd.budget import Budget
-from gpucd.io.text import RowError, quoted
+from gpucd.io.faults import RowError, quoted
 from gpucd.workers import Ticket, Workers, stopped
 
 _NEWLINE, _SPACE, _TAB, _ZERO, _NINE = b"\n \t09"

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
-from gpucd.io.text import at_line, locating
+from gpucd.io.faults import at_line, locating
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")

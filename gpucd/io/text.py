@@ -1,4 +1,4 @@
-"""A file's bytes and text, and the pieces of messages that all readers share."""
+"""A file's bytes and text."""
 
 import bz2
 import gzip
@@ -8,29 +8,19 @@ import os
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import psutil
 
-from gpucd.errors import InputError, one_line
-
-STANDARD_INPUT = "-"
+from gpucd.errors import InputError
+from gpucd.io.faults import STANDARD_INPUT, at_line, line_of
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".graphmlz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BLOCK = 2**24
 _NOT_TEXT = "this is not UTF-8 text: save it as UTF-8, or, if it is compressed, name it .gz, .bz2 or .xz"
-
-
-class RowError(InputError):
-    """A fault in a row of data, counted from 0. The caller knows its line."""
-
-    def __init__(self, index: int | np.integer[Any], cause: str) -> None:
-        super().__init__(cause)
-        self.index = int(index)
 
 
 def format_suffix(path: str | os.PathLike[str]) -> str:
@@ -87,61 +77,3 @@ def as_text(data: bytes) -> bytes:
     if not text or text.isspace():
         raise InputError("the file is empty")
     return text if text.endswith(b"\n") else text + b"\n"
-
-
-def shown(path: str | os.PathLike[str]) -> str:
-    """A path for a one-line message."""
-    name = os.fspath(path)
-    return "standard input" if name == STANDARD_INPUT else name if name and name.isprintable() else repr(name)
-
-
-@contextmanager
-def naming(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Put the file's name on whatever is wrong with it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{shown(path)}: {error}") from None
-
-
-@contextmanager
-def locating(line_of_row: Callable[[int], int]) -> Iterator[None]:
-    """Put the line on a fault in a row."""
-    try:
-        yield
-    except RowError as error:
-        raise at_line(line_of_row(error.index), str(error)) from None
-
-
-@contextmanager
-def delegated(kind: str, extra: str = "") -> Iterator[None]:
-    """Around another library's reader, which may raise anything for a damaged file."""
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except ImportError:
-        raise InputError(f"to read {kind}, install gpucd's extra '{extra}'") from None
-    except Exception as error:
-        raise InputError(f"cannot be read as {kind}: {one_line(error)}") from None
-
-
-def line_of(text: bytes, offset: int) -> int:
-    return text.count(b"\n", 0, offset) + 1
-
-
-def at_line(line: int, cause: str) -> InputError:
-    """Line 0 stands for a source that has no lines."""
-    return InputError(f"line {line}: {cause}" if line else cause)
-
-
-def quoted(value: str) -> str:
-    """A piece of the file, made short enough for a one-line message."""
-    return repr(value if len(value) <= 40 else value[:40] + "...")
-
-
-def ask(option: str, value: str | bool | None) -> str:
-    """An option as both the command and `read_graph` spell it."""
-    flags = {True: f"--{option}", False: f"--no-{option}", None: "--unweighted"}
-    flag = f"--{option} {value}" if isinstance(value, str) else flags[value]
-    return f"{flag} ({option}={value!r})"

@@ -14,10 +14,10 @@ from scipy import sparse
 
 from gpucd.errors import OutputError
 from gpucd.io import write_xml
+from gpucd.io.faults import shown
 from gpucd.io.files import check_writable, whole_file
 from gpucd.io.kinds import promises_a_format
 from gpucd.io.rows import Columns, Escape, edge_blocks, name_column, whole_numbers, write_rows
-from gpucd.io.text import shown
 
 SUFFIXES = ".json", *write_xml.WRITERS
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gpucd.errors import GpucdError, OutputError
+from gpucd.io.faults import shown
 from gpucd.io.files import check_writable, whole_file
-from gpucd.io.text import shown
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

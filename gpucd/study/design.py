@@ -17,8 +17,9 @@ from gpucd import api, arguments, methods
 from gpucd.devices import one_edge
 from gpucd.errors import InputError, SettingsError, check_integer, check_number
 from gpucd.generator.settings import make_settings
+from gpucd.io.faults import shown
 from gpucd.io.options import Options
-from gpucd.io.text import as_text, format_suffix, read_bytes, shown
+from gpucd.io.text import as_text, format_suffix, read_bytes
 from gpucd.job import Job, make_job
 from gpucd.study.subjects import FileSubject, LfrSubject, Subject
 

@@ -15,8 +15,8 @@ from filelock import FileLock, Timeout
 
 from gpucd.errors import OutputError
 from gpucd.graph import Graph
+from gpucd.io.faults import shown
 from gpucd.io.files import whole_file
-from gpucd.io.text import shown
 from gpucd.io.write import json_names
 from gpucd.job import Job
 from gpucd.methods import METHODS

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gpucd.backend import Floats
 from gpucd.errors import InputError, SettingsError, counted
-from gpucd.io.text import shown
+from gpucd.io.faults import shown
 from gpucd.study.chunk import Chunk
 from gpucd.study.design import Entry
 from gpucd.study.folder import Cell

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 
-from gpucd.io.layout import find_weight, refuse_perhaps_weight
+from gpucd.io.headings import find_weight, refuse_perhaps_weight
 from gpucd.io.options import Options
 
 _FIRST_ROW = re.compile(rb"(?:\s*+#.*+)*+\s*+(.*)")

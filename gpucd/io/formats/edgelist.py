@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from gpucd.adjacency import Parts
 from gpucd.io import cells, lookalikes
-from gpucd.io.columns import Coded, coded, number_nodes, one_way_of, parse_weights, refuse_thousands_points
+from gpucd.io.columns import Coded, coded, number_nodes, one_way_of
 from gpucd.io.edges import OneWay, Weights, from_edges
-from gpucd.io.layout import Layout, find_layout, has_known_ends, headed_layout
+from gpucd.io.faults import ask, at_line, line_of
+from gpucd.io.headings import has_known_ends
+from gpucd.io.layout import Layout, find_layout, headed_layout
 from gpucd.io.options import Options
 from gpucd.io.scan import Bytes, scan
 from gpucd.io.table import Row, Table
-from gpucd.io.text import ask, at_line, line_of
+from gpucd.io.weights import parse_weights, refuse_thousands_points
 
 
 def read_edge_list(text: bytes, table: Table, rows: list[Row], options: Options) -> Parts:

@@ -8,9 +8,10 @@ import pandas as pd
 
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
+from gpucd.io.faults import ask, delegated
 from gpucd.io.formats import tables
 from gpucd.io.options import Options
-from gpucd.io.text import ask, check_archive, delegated
+from gpucd.io.text import check_archive
 
 
 def read(data: bytes, options: Options) -> Parts:

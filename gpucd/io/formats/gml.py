@@ -11,10 +11,11 @@ import numpy as np
 
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
+from gpucd.io.faults import at_line, quoted
 from gpucd.io.formats.gml_records import TextRuns, attribute
 from gpucd.io.formats.listing import Attributes, Listing
 from gpucd.io.options import Options
-from gpucd.io.text import as_text, at_line, quoted
+from gpucd.io.text import as_text
 
 _TOKEN = re.compile(r'([A-Za-z_][\w.]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|#.*|(\S+)')
 _ENTITY = re.compile(r"&#?\w{1,30};")

@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
 from gpucd.io.cells import Cells, factorize
-from gpucd.io.columns import parse_weights, sort_names
+from gpucd.io.columns import sort_names
 from gpucd.io.edges import Ends, OneWay, Weights, from_edges
-from gpucd.io.layout import find_weight, refuse_perhaps_weight
+from gpucd.io.faults import RowError, ask, at_line, locating, quoted
+from gpucd.io.headings import find_weight, refuse_perhaps_weight
 from gpucd.io.options import Options
-from gpucd.io.text import RowError, ask, at_line, locating, quoted
+from gpucd.io.weights import parse_weights
 
 Attributes = dict[str, str]
 

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from gpucd.adjacency import Parts, check_shape, from_matrix
 from gpucd.errors import InputError
+from gpucd.io.faults import ask, at_line, delegated, line_of, quoted
 from gpucd.io.options import Options
-from gpucd.io.text import as_text, ask, at_line, delegated, line_of, quoted
+from gpucd.io.text import as_text
 
 _KIND = "a Matrix Market file"
 _HEAD = re.compile(rb"\s*%+ ?MatrixMarket(.*)((?:\s*+%.*+)*+\s*+.*)\n", re.IGNORECASE)

@@ -7,11 +7,12 @@ import numpy as np
 
 from gpucd.adjacency import Parts, from_matrix
 from gpucd.errors import InputError
-from gpucd.io.columns import parse_weights, sort_names
-from gpucd.io.layout import has_known_ends
+from gpucd.io.columns import sort_names
+from gpucd.io.faults import RowError, ask, at_line, quoted
+from gpucd.io.headings import has_known_ends
 from gpucd.io.options import Options
 from gpucd.io.table import NUMBER, SAMPLE_ROWS, Row, Table, is_numbering
-from gpucd.io.text import RowError, ask, at_line, quoted
+from gpucd.io.weights import parse_weights
 
 _WIDEST_EDGE = 5  # columns: with no more than these, a few edges can happen to make a square
 

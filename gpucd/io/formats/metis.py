@@ -9,9 +9,10 @@ from scipy import sparse
 
 from gpucd.adjacency import UNWEIGHTED, Parts, check_size, check_weights, ends_of, is_symmetric
 from gpucd.errors import InputError
+from gpucd.io.faults import RowError, ask, at_line, line_of, quoted
 from gpucd.io.options import Options
 from gpucd.io.scan import scan_numbers
-from gpucd.io.text import RowError, as_text, ask, at_line, line_of, quoted
+from gpucd.io.text import as_text
 
 _FIRST_ROW = re.compile(rb"(?:\s*+%.*+)*+\s*+(.*)")
 _HEADER = re.compile(rb"(\d{1,30})\s+(\d{1,30})(?:\s+0*([01]{1,3})(?:\s+(\d{1,9}))?)?\s*")

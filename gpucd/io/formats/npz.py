@@ -5,8 +5,9 @@ import io
 from scipy import sparse
 
 from gpucd.adjacency import Parts, from_matrix
+from gpucd.io.faults import delegated
 from gpucd.io.options import Options
-from gpucd.io.text import check_archive, delegated
+from gpucd.io.text import check_archive
 
 
 def read(data: bytes, options: Options) -> Parts:

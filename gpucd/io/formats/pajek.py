@@ -14,10 +14,11 @@ from gpucd.adjacency import Parts, check_size
 from gpucd.errors import InputError
 from gpucd.io.columns import sort_names
 from gpucd.io.edges import Ends, Weights, from_edges
+from gpucd.io.faults import RowError, at_line, locating, quoted
 from gpucd.io.formats.listing import are_names
 from gpucd.io.options import Options
 from gpucd.io.scan import scan_numbers
-from gpucd.io.text import RowError, as_text, at_line, locating, quoted
+from gpucd.io.text import as_text
 
 _HEADING = re.compile(rb"\n[ \t]*(\*\w*)(.*)")
 _COMMENT = re.compile(rb"\n[ \t]*[%#].*")

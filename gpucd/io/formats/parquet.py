@@ -6,9 +6,9 @@ import pandas as pd
 
 from gpucd.adjacency import Parts, check_size
 from gpucd.io.dataframe import from_frame
+from gpucd.io.faults import delegated
 from gpucd.io.options import Options
 from gpucd.io.table import is_numbering
-from gpucd.io.text import delegated
 
 
 def read(data: bytes, options: Options) -> Parts:

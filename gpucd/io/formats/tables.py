@@ -2,13 +2,14 @@
 
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
+from gpucd.io.faults import ask
 from gpucd.io.formats.attributes import flatten
 from gpucd.io.formats.edgelist import read_edge_list
 from gpucd.io.formats.matrix import find_grid, read_matrix
 from gpucd.io.formats.metis import is_metis
 from gpucd.io.options import Options
 from gpucd.io.table import make_table
-from gpucd.io.text import as_text, ask
+from gpucd.io.text import as_text
 
 
 def read(data: bytes, options: Options) -> Parts:

@@ -10,11 +10,11 @@ import numpy as np
 
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
+from gpucd.io.faults import at_line, quoted
 from gpucd.io.formats.listing import Attributes, Listing
 from gpucd.io.formats.runs import Runs
 from gpucd.io.formats.xml_records import RECORD, fields_of, holds_only_characters
 from gpucd.io.options import Options
-from gpucd.io.text import at_line, quoted
 
 _INDENTED_DECLARATION = re.compile(rb"\A(\s+)(<\?xml[^>]*>)")  # as pasted; XML wants it first
 _ONE_WAY = {
