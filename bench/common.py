@@ -1,5 +1,6 @@
 """Timing a call, checking its answer, and printing the table."""
 
+import os
 import re
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -55,6 +56,12 @@ def on_one_and_two_threads(graph: gpucd.Graph, repeats: int, **options: Any) -> 
     one, two = (checked(graph, min(column, key=lambda r: r.seconds)) for column in zip(*trials, strict=True))
     np.testing.assert_array_equal(one.run_labels, two.run_labels)
     return one, two
+
+
+def picked(named: dict[str, Answer]) -> dict[str, Answer]:
+    """All, or those that GPUCD_ONLY lists between semicolons."""
+    only = os.environ.get("GPUCD_ONLY")
+    return {name: value for name, value in named.items() if not only or name in only.split(";")}
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse, spatial
 
 import gpucd
+from bench.common import picked
 from bench.inputs import from_edges, lfr_graph, public_graph
 
 SMALL_NODES = 2000
@@ -77,6 +78,4 @@ def title(name: str) -> str:
 
 
 def larger_graphs() -> dict[str, Callable[[], gpucd.Graph]]:
-    """GPUCD_ONLY, a list of names between semicolons, picks some."""
-    only = os.environ.get("GPUCD_ONLY")
-    return {name: make for name, make in (TUNED | HELD_OUT).items() if not only or name in only.split(";")}
+    return picked(TUNED | HELD_OUT)

@@ -4,6 +4,7 @@ import pickle
 import re
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,36 @@ def returned_modularity(folder: Path) -> float:
 def written_modularity(folder: Path) -> float:
     """Of gpucd's table of nodes and communities."""
     return _modularity(_edges(folder), pd.read_csv(folder / "found.csv", index_col="node")["community"])
+
+
+def claimed_modularity(folder: Path) -> float:
+    """The same, which must be what the command printed."""
+    np.testing.assert_allclose(value := written_modularity(folder), printed(folder), atol=1e-6)
+    return value
+
+
+def plotted_modularity(folder: Path) -> float:
+    assert (folder / "found.png").read_bytes().startswith(b"\x89PNG")
+    return claimed_modularity(folder)
+
+
+def swept_modularity(folder: Path) -> float:
+    """At the middle one of three resolutions."""
+    return _modularity(_edges(folder), pd.read_csv(folder / "found.csv", index_col="node").iloc[:, 1])
+
+
+def gexf_modularity(folder: Path) -> float:
+    nodes = ElementTree.parse(folder / "found.gexf").iterfind(".//{*}node")
+    labels = {int(node.get("id")): node.find(".//{*}attvalue").get("value") for node in nodes}
+    return _modularity(_edges(folder), pd.Series(labels))
+
+
+def study_modularity(folder: Path) -> float:
+    return float(pd.read_csv(folder / "study" / "runs.csv")["modularity"].max())
+
+
+def made_edges(folder: Path) -> int:
+    return (folder / "found.csv").read_bytes().count(b"\n") - 1
 
 
 def peers_written_modularity(folder: Path) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 RESOLUTIONS = 0.5, 2, 1
 MANY_RUNS = 10_000
-ANSWER = "answer.pickle"
+ANSWER = "found.pickle"
 
 
 def matrix() -> Any:

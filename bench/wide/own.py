@@ -19,12 +19,22 @@ def detect() -> Any:
     return gpucd.detect(given.matrix(), method="leiden").labels
 
 
+def wolves() -> Any:
+    return gpucd.detect(given.matrix()).labels
+
+
+def sets_and_frame() -> Any:
+    result = gpucd.detect(given.matrix(), method="leiden")
+    assert len(result.communities()) == result.n_communities
+    return result.to_frame()["community"].to_numpy()
+
+
 def many_runs() -> Any:
-    return gpucd.detect(given.matrix(), method="leiden", runs=given.MANY_RUNS).labels
+    return gpucd.detect(given.matrix(), method="leiden", runs=given.MANY_RUNS).run_labels[-1]
 
 
 def sweep() -> Any:
-    return gpucd.sweep(given.matrix(), given.RESOLUTIONS, runs=2, method="leiden").at(1).labels
+    return gpucd.sweep(given.matrix(), given.RESOLUTIONS, runs=2, method="leiden").at(1).run_labels[-1]
 
 
 def consensus() -> Any:
@@ -47,7 +57,7 @@ def decode() -> Any:
 
 
 def lfr() -> int:
-    return gpucd.lfr(len(given.array("labels")))[0].n_nodes
+    return gpucd.lfr(len(given.array("labels")))[0].n_edges
 
 
 def scanpy() -> Any:

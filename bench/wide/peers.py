@@ -1,16 +1,22 @@
 """python -m bench.wide.peers PEER JOB: a peer does a job of `bench.wide.own`, or that of a command."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
 
 from bench.wide import given
 
+# igraph and NetworKit import these if they are installed, which would take them up to two seconds.
+_OPTIONAL = "IPython", "ipywidgets", "matplotlib", "networkx", "pandas", "plotly", "seaborn", "sklearn", "tabulate"
+
 
 class GraphLibrary:
     """The jobs, for any library that has the operations which they call."""
 
     def __init__(self) -> None:
+        sys.modules |= dict.fromkeys(_OPTIONAL)
+        self.library = __import__(type(self).__name__.lower())
         with Path("edges.txt").open(encoding="utf-8") as stream:
             first, _, *weight = stream.readline().split()
         self.named, self.weighted = not first.isdigit(), bool(weight)
@@ -42,8 +48,8 @@ class GraphLibrary:
         self.write(self.solve(self.read(), 1), "found.txt")
         return self.renumbers()
 
-    def sweep_command(self) -> None:
-        self.last_labels(self.read(), 2 * given.RESOLUTIONS)
+    def sweep_command(self) -> Any:
+        return self.last_labels(self.read(), 2 * given.RESOLUTIONS)
 
     def score_command(self) -> float:
         rows = Path("labels.csv").read_text(encoding="utf-8").split()[1:]
@@ -62,12 +68,6 @@ class GraphLibrary:
 
 class NetworKit(GraphLibrary):
     """PLM with refinement."""
-
-    def __init__(self) -> None:
-        import networkit
-
-        super().__init__()
-        self.library = networkit
 
     def renumbers(self) -> bool:
         return self.named
@@ -95,10 +95,11 @@ class NetworKit(GraphLibrary):
         return self.library.community.Modularity().getQuality(self.library.Partition(len(labels), labels), graph)
 
     def lfr(self) -> int:
-        return self.generated().numberOfNodes()
+        return self.generated().numberOfEdges()
 
-    def lfr_command(self) -> None:
-        self.library.graphio.EdgeListWriter(" ", 0).write(self.generated(), "made.txt")
+    def lfr_command(self) -> int:
+        self.library.graphio.EdgeListWriter(" ", 0).write(graph := self.generated(), "made.txt")
+        return graph.numberOfEdges()
 
     def generated(self) -> Any:
         """With the settings that `gpucd.lfr` takes at that size."""
@@ -113,12 +114,15 @@ class NetworKit(GraphLibrary):
 class igraph(GraphLibrary):  # noqa: N801
     """Leiden, with two iterations."""
 
-    def __init__(self) -> None:
-        sys.modules["matplotlib"] = None  # if it is installed, igraph spends half a second on importing it
-        import igraph
-
-        super().__init__()
-        self.library = igraph
+    def last_labels(self, graph: Any, resolutions: Any) -> Any:
+        """It has no threads, so a second process makes half of the runs."""
+        if (half := len(resolutions) // 2) and not os.fork():
+            super().last_labels(graph, resolutions[:half])
+            os._exit(0)
+        labels = super().last_labels(graph, resolutions[half:])
+        if half:
+            os.wait()
+        return labels
 
     def renumbers(self) -> bool:
         return self.named or self.weighted
@@ -129,10 +133,10 @@ class igraph(GraphLibrary):  # noqa: N801
         return self.library.Graph.Read_Edgelist("edges.txt", directed=False)
 
     def from_edges(self, edges: Any) -> Any:
-        import numpy as np
-
         attributes = {"weight": edges.data.tolist()} if self.weighted else {}
-        return self.library.Graph(edges.shape[0], np.column_stack(edges.coords), edge_attrs=attributes)
+        return self.library.Graph(
+            edges.shape[0], zip(edges.row.tolist(), edges.col.tolist(), strict=True), edge_attrs=attributes
+        )
 
     def edges(self, graph: Any) -> int:
         return graph.ecount()

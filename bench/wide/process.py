@@ -1,6 +1,7 @@
 """One job in a process of its own, and what it costs."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -19,13 +20,15 @@ class Cost(NamedTuple):
 
 def cost(words: str, folder: Path, patience: float = PATIENCE) -> Cost:
     """Of `python -m WORDS`."""
+    for answer in folder.glob("found.*"):
+        answer.unlink()
     # An installed package has its bytecode.
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONDONTWRITEBYTECODE": ""}
     with (folder / LOG).open("wb") as log:
         start = time.perf_counter()
         command = [sys.executable, "-m", *words.split()]
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
-        (limit := threading.Timer(patience, process.kill)).start()
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log, process_group=0)
+        (limit := threading.Timer(patience, os.killpg, [process.pid, signal.SIGKILL])).start()
         _, status, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - start, status
         limit.cancel()

@@ -1,7 +1,6 @@
-"""Timing each job at each size, and the two tables. GPUCD_ONLY, a list of shapes between semicolons, picks some."""
+"""Timing each job at each size, and the two tables."""
 
 import math
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.common import alone, print_table
+from bench.common import alone, picked, print_table
 from bench.wide.folder import prepare
 from bench.wide.jobs import Job, jobs_on
 from bench.wide.process import PATIENCE, Cost, cost
 from bench.wide.shapes import SHAPES
 
 SIZES = {"tiny": 1000, "1M": 1_000_000, "10M": 10_000_000}  # edges
+_MOST_GROWTH = 20
 _READ_BACK = 2  # modularity is compared at this many sizes
 
 
@@ -38,8 +38,7 @@ def prepared(shape: str, edges: int) -> Iterator[tuple[Path, list[Job]]]:
 def trial(job: Job, folder: Path, earlier: list[Trial]) -> Trial:
     """A peer that starts sooner than the fastest at the last size, and so has lost for good, is not tried again."""
     own = cost(job.own, folder)
-    readings = job.equal or (job.modularity if len(earlier) < _READ_BACK else None)
-    readings = readings if math.isfinite(own.seconds) else None
+    readings = job.readings if math.isfinite(own.seconds) and (len(earlier) < _READ_BACK or not job.searches) else None
     answer = alone(readings[0], folder) if readings else None
     names = list(job.others)
     fastest, least, gain = names[-1], math.inf, None
@@ -47,10 +46,11 @@ def trial(job: Job, folder: Path, earlier: list[Trial]) -> Trial:
         seconds = cost(job.others[name], folder, min(least, PATIENCE)).seconds
         if seconds < least:
             fastest, least = name, seconds
-            if readings and job.equal:
-                np.testing.assert_allclose(answer, readings[1](folder), atol=1e-6, err_msg=job.title)
-            elif readings:
+            if readings and job.searches:
                 gain = answer - alone(readings[1], folder)
+                assert gain >= -job.slack, f"{job.title} falls {-gain} short of {name}"
+            elif readings:
+                np.testing.assert_allclose(answer, alone(readings[1], folder), job.slack, 1e-6, err_msg=job.title)
     return Trial(own, fastest, least, gain)
 
 
@@ -67,30 +67,43 @@ def trials(shape: str) -> Iterator[tuple[Job, list[Trial]]]:
     return zip(jobs, made, strict=True)
 
 
+def growths(made: list[Trial]) -> list[float]:
+    """Of gpucd's time and memory, from the middle size to the largest."""
+    return [large / medium for medium, large in zip(made[1].own, made[2].own, strict=True)] if made[2:] else []
+
+
+def gaps(job: Job, made: list[Trial]) -> Iterator[tuple[float, str]]:
+    """How many times gpucd misses a goal, and which. A stopped process misses it by an unknown amount."""
+    for size, one in zip(SIZES, made, strict=False):
+        if math.isinf(one.own.seconds):
+            yield math.inf, f"stopped, at {size}"
+        elif one.own.seconds > one.seconds and job.others[one.other].startswith("bench.wide.peers"):
+            yield one.own.seconds / one.seconds, f"slower than {one.other}, at {size}"
+    for kind, times in zip(Cost._fields, growths(made), strict=False):
+        if _MOST_GROWTH < times < math.inf:
+            yield times / _MOST_GROWTH, f"{kind} grow by more than {_MOST_GROWTH} times"
+
+
 def row(shape: str, job: Job, made: list[Trial]) -> tuple[str, ...]:
     def shown(seconds: float) -> str:
         return "stopped" if math.isinf(seconds) else f"{seconds:.{2 if seconds < 1 else 1}f}"
 
     marks = [f" {one.other[0].lower()}" if len(job.others) > 1 else "" for one in made]
     cells = [f"{shown(one.own.seconds)} / {shown(one.seconds)}{mark}" for one, mark in zip(made, marks, strict=True)]
-    growth = ""
-    if len(made) == len(SIZES):
-        growth = ", ".join(f"{large / medium:.1f}" for medium, large in zip(made[-2].own, made[-1].own, strict=True))
+    growth = ", ".join(f"{times:.1f}" for times in growths(made))
     gain = next((f"{one.gain:+.4f}" for one in reversed(made) if one.gain is not None), "")
     beside = "" if len(job.others) > 1 else made[0].other
     return job.title, shape, beside, *cells, *[""] * (len(SIZES) - len(made)), growth, gain
 
 
 def main() -> None:
-    gaps = []
+    missed = []
 
     def rows() -> Iterator[tuple[str, ...]]:
-        for shape in os.environ.get("GPUCD_ONLY", ";".join(SHAPES)).split(";"):
+        for shape in picked(SHAPES):
             for job, made in trials(shape):
                 yield row(shape, job, made)
-                for size, one in zip(SIZES, made, strict=False):
-                    if one.own.seconds > one.seconds:
-                        gaps.append((round(one.own.seconds / one.seconds, 2), job.title, shape, size, one.other))
+                missed.extend((round(times, 2), job.title, shape, goal) for times, goal in gaps(job, made))
 
     print_table(["job", "shape", "beside", *SIZES, "growth: time, memory", "modularity"], rows())
-    print_table(["times slower", "job", "shape", "size", "than"], sorted(gaps, reverse=True))
+    print_table(["times", "job", "shape", "gap"], sorted(missed, reverse=True))
