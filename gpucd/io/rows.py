@@ -76,8 +76,8 @@ def name_column(nodes: Sequence[Hashable], escape: Escape) -> Column:
 def whole_numbers(nodes: Sequence[Hashable]) -> NDArray[np.int64] | None:
     """None unless all are Python's integers, of 64 bits."""
     with suppress(OverflowError):
-        if isinstance(nodes, range):
-            return np.arange(np.int64(nodes.start), np.int64(nodes.stop), nodes.step)
+        if isinstance(nodes, range) and nodes.step == 1:  # NumPy counts the steps in floats, and can miss the last
+            return np.arange(np.int64(nodes.start), np.int64(nodes.stop))
         if all(kind is int for kind in map(type, nodes)):
             return np.fromiter(nodes, np.int64, len(nodes))
     return None
