@@ -99,9 +99,7 @@ def _from_json(text: bytes) -> tuple[list[object], list[object]]:
 
 
 def _from_listing(listing: Listing) -> tuple[list[object], list[object]]:
-    titles = list(dict.fromkeys(title for attributes in listing.nodes.values() for title in attributes))
-    title = community_attribute(titles)
-    return [*listing.names(None)], [attributes.get(title, "") for attributes in listing.nodes.values()]
+    return [*listing.names(None)], [*listing.node_values(community_attribute(listing.node_attributes()))]
 
 
 def _refuse_doubtful(labels: list[str], codes: NDArray[np.intp]) -> None:

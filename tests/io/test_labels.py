@@ -1,5 +1,6 @@
 import gzip
 import io
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -104,6 +105,19 @@ def test_a_fault_is_named(labels, content, message):
 def test_rows_for_other_nodes_get_a_warning(labels):
     with pytest.warns(gpucd.LabelsWarning, match="labels.txt: left out 2 of 6 labels"):
         assert labels("0 3\n1 0\n2 0\n3 1\n4 0\n5 1\n") == [0, 0, 1, 0]
+
+
+def test_rare_attributes_take_no_room_in_the_nodes_that_lack_them(tmp_path):
+    path, nodes = tmp_path / "labels.gml", range(1000)
+    path.write_text("graph [" + "".join(f"node [ id {i} community {i % 7} tag{i} 1 ]\n" for i in nodes) + "]")
+    read_labels(path, nodes)  # so that imports are not counted
+    tracemalloc.start()
+    try:
+        found, peak = read_labels(path, nodes), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert found.tolist() == [i % 7 for i in nodes]
+    assert peak < 100 * path.stat().st_size
 
 
 def test_a_public_truth(graphs):

@@ -112,7 +112,8 @@ def outcome(dialect, data):
     except InputError as error:
         return str(error)
     lines = list(map(listing.line_of_edge, range(listing.count("edge"))))
-    return listing.nodes, lines, parts.nodes, parts.matrix.toarray().tolist(), parts.directed, parts.notes
+    values = {attribute: listing.node_values(attribute) for attribute in listing.node_attributes()}
+    return values, lines, parts.nodes, parts.matrix.toarray().tolist(), parts.directed, parts.notes
 
 
 @pytest.fixture

@@ -108,12 +108,12 @@ class Listing:
             raise at_line(self._nodes.lines[row], f"two nodes have the id {quoted(ids[row])}")
         return ids
 
-    @cached_property
-    def nodes(self) -> dict[str, Attributes]:
-        """By id, once all are added. An attribute that a node lacks is empty."""
-        titles = list(self._nodes.columns)
-        rows = zip(*map(self._nodes.values, titles), strict=True)
-        return {name: dict(zip(titles, row, strict=True)) for name, row in zip(self.ids, rows, strict=True)}
+    def node_attributes(self) -> list[str]:
+        return list(self._nodes.columns)
+
+    def node_values(self, attribute: str) -> list[str]:
+        """Empty for a node that lacks it."""
+        return self._nodes.values(attribute)
 
     def pop_edge_attribute(self, name: str, default: str) -> tuple[NDArray[np.int32], list[str]] | None:
         """As positions in a list of values, unless no edge has it."""
