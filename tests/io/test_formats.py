@@ -210,3 +210,10 @@ def test_a_matrix_can_be_declared(read, refusal, edges_of):
     assert edges_of(read('"","V1","V2"\n"1",FALSE,TRUE\n"2",TRUE,FALSE\n', format="matrix")) == {(1, 2): 1}
     assert "2 rows for 3 columns" in refusal("0,1,1\n0,0,1\n", format="matrix")
     assert "line 3: the row 'x' has no column" in refusal(",a,b\na,0,1\nx,1,0\n", format="matrix")
+
+
+def test_gml_s_numbered_characters_are_code_points(read):
+    names = ["a", "a\x1c", "a\x7f", "a\x85", "a\u2026", "a\ufdd0", "a\U0001f600"]
+    assert list(read("\n".join(nx.generate_gml(nx.path_graph(names))), "a.gml").nodes) == names
+    text = 'graph [ node [ id 0 label "&#x85;&eacute;&#55296;&#9999999;&#x;" ] edge [ source 0 target 0 ] ]'
+    assert list(read(text, "a.gml").nodes) == ["\x85\xe9\ufffd\ufffd&#x;"]

@@ -18,7 +18,7 @@ from gpucd.io.options import Options
 from gpucd.io.text import as_text
 
 _TOKEN = re.compile(r'([A-Za-z_][\w.]*+)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\])|#.*|(\S+)')
-_ENTITY = re.compile(r"&#?\w{1,30};")
+_ENTITY = re.compile(r"&(?:#(?P<decimal>[0-9]{1,7})|#[xX](?P<hex>[0-9a-fA-F]{1,6})|#?\w{1,30});")
 
 
 class _List(NamedTuple):
@@ -68,7 +68,13 @@ def parse(data: bytes) -> Listing:
 
 
 def _unescaped(string: str) -> str:
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), string) if "&" in string else string
+    return _ENTITY.sub(_character, string) if "&" in string else string
+
+
+def _character(entity: re.Match[str]) -> str:
+    """A number is a code point. HTML would drop some, and take 128 to 159 for Windows's characters."""
+    code = int(entity["hex"], 16) if entity["hex"] else int(entity["decimal"] or 0)
+    return chr(code) if 0 < code < 0xD800 or 0xDFFF < code < 0x110000 else html.unescape(entity[0])
 
 
 def _take_edges_directions(listing: Listing) -> None:
