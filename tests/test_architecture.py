@@ -67,12 +67,21 @@ def test_methods_see_no_backend():
             "networkx pandas matplotlib",
         ),
         (
+            "import gpucd, scipy.sparse as s; open(PATH, 'w').write('node,community\\n0,1\\n1,0');"
+            "gpucd.modularity(s.eye_array(2), PATH)",
+            "pandas",
+        ),
+        (
             "import gpucd, scipy.sparse as s; gpucd.detect(s.eye_array(2), device='cpu')",
             "networkx pandas cupy tqdm matplotlib",
         ),
     ],
 )
-def test_libraries_are_imported_only_when_needed(code, unwanted):
-    command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
+def test_libraries_are_imported_only_when_needed(code, unwanted, tmp_path):
+    command = [
+        sys.executable,
+        "-c",
+        f"PATH = {str(tmp_path / 'labels.csv')!r}; {code}; import sys; print(*sys.modules)",
+    ]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not set(loaded) & set(unwanted.split())

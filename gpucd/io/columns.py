@@ -6,6 +6,7 @@ pandas is slow to import, and most files do without it.
 import re
 import unicodedata
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -59,6 +60,16 @@ def sort_names(names: list[str]) -> tuple[Sequence[Hashable], NDArray[np.int32]]
     is_new = np.concatenate(([True], ordered[1:] != ordered[:-1]))
     positions[order] = is_new.cumsum() - 1
     return tuple(ordered[is_new].tolist()), positions
+
+
+def integer_names(nodes: Sequence[Hashable]) -> NDArray[np.int64] | None:
+    """None unless all are Python's integers, of 64 bits."""
+    with suppress(OverflowError):
+        if isinstance(nodes, range) and nodes.step == 1:  # NumPy counts the steps in floats, and can miss the last
+            return np.arange(np.int64(nodes.start), np.int64(nodes.stop))
+        if all(kind is int for kind in map(type, nodes)):
+            return np.fromiter(nodes, np.int64, len(nodes))
+    return None
 
 
 def _sorted(integers: NDArray[Any]) -> tuple[Sequence[Hashable], NDArray[np.int32]]:

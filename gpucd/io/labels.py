@@ -1,4 +1,7 @@
-"""Labels files: a row for each node with its name and its community, or any file that gpucd writes labels to."""
+"""Labels files: a row for each node with its name and its community, or any file that gpucd writes labels to.
+
+pandas is slow to import, and whole numbers in the order of the nodes do without it.
+"""
 
 import json
 import re
@@ -8,20 +11,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from gpucd.errors import InputError
 from gpucd.io import cells
-from gpucd.io.columns import Coded, coded, plain_name
+from gpucd.io.columns import Coded, coded, integer_names, plain_name
 from gpucd.io.faults import RowError, delegated, naming, quoted, shown
-from gpucd.io.formats import excel, gml, xml
+from gpucd.io.formats import gml, xml
 from gpucd.io.formats.listing import Listing
-from gpucd.io.frame import parse
 from gpucd.io.kinds import kind_of, unsupported
 from gpucd.io.label_layout import SHAPE, community_attribute, find_label_layout
 from gpucd.io.layout import ABSENT, Layout
-from gpucd.io.names import rows_of
+from gpucd.io.scan import scan_table
 from gpucd.io.table import NUMBER, Row, Table, make_table
 from gpucd.io.text import as_text, format_suffix, read_bytes
 
@@ -37,6 +38,8 @@ def read_labels(path: Path, nodes: Sequence[Hashable]) -> NDArray[np.intp]:
             case None:
                 return _from_table(make_table(as_text(data), "labels"), nodes, shown(path))
             case "excel":
+                from gpucd.io.formats import excel
+
                 return _from_table(make_table(excel.sheet_as_text(data, None), "labels", ","), nodes, shown(path))
             case "JSON":
                 names, labels = _from_json(as_text(data))
@@ -44,6 +47,8 @@ def read_labels(path: Path, nodes: Sequence[Hashable]) -> NDArray[np.intp]:
                 names, labels = _from_listing((gml if kind == "gml" else xml).parse(data))
             case kind:
                 raise unsupported(kind, "labels")
+        from gpucd.io.names import rows_of
+
         codes = _communities(coded(np.fromiter(map(str, labels), object)))
         return codes[rows_of(_stripped(map(str, names)), codes, nodes, shown(path))]
 
@@ -52,6 +57,19 @@ def _from_table(table: Table, nodes: Sequence[Hashable], source: str) -> NDArray
     rows = table.sample()
     layout = find_label_layout(rows, table)
     sample = rows[layout.skip :]
+    numbers, names = scan_table(table.from_line(sample[0].line), table.separator, layout.width), integer_names(nodes)
+    if numbers is not None and names is not None and np.array_equal(numbers[:, layout.ends[0]], names):
+        return numbers[:, layout.ends[1]].astype(np.intp)
+    return _matched(table, layout, sample, nodes, source)
+
+
+def _matched(
+    table: Table, layout: Layout, sample: list[Row], nodes: Sequence[Hashable], source: str
+) -> NDArray[np.intp]:
+    import pandas as pd
+
+    from gpucd.io.names import rows_of
+
     names, labels = _tidy_columns(table, layout, sample, nodes) or _any_columns(table, layout, sample)
     with table.locating(layout.skip):
         codes = _communities(labels) if isinstance(labels, Coded) else pd.factorize(labels)[0]
@@ -75,11 +93,13 @@ def _tidy_columns(table: Table, layout: Layout, sample: list[Row], nodes: Sequen
     if layout.has_whole_ends(sample) or not (found := cells.cut(body, table.separator, layout.width, [name], [label])):
         return None
     names, labels = found
-    numbers = cells.whole_numbers(names) if all(type(node) is int for node in nodes) else None
+    numbers = None if integer_names(nodes) is None else cells.whole_numbers(names)
     return _stripped(cells.strings(names.text)) if numbers is None else numbers, cells.factorize(labels)
 
 
 def _any_columns(table: Table, layout: Layout, sample: list[Row]) -> Columns:
+    from gpucd.io.frame import parse
+
     frame = parse(table, layout, sample, f"quote a name that holds the separator; {SHAPE}")
     names, labels = (frame[column].to_numpy() for column in layout.ends)
     return (_stripped(names), coded(labels)) if names.dtype == object else (names, labels)
@@ -123,6 +143,8 @@ def _blanked(labels: list[str]) -> NDArray[np.object_]:
 
 def _communities(labels: Coded) -> NDArray[np.intp]:
     """One number for all spellings of a label, and -1 for none."""
+    import pandas as pd
+
     spelled = [plain_name(label) for label in labels.distinct]
     _refuse_doubtful(spelled, labels.codes)
     return pd.factorize(_blanked(spelled))[0].take(labels.codes)

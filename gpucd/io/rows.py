@@ -1,7 +1,6 @@
 """From columns to rows of text, which is most of every file that gpucd writes."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import sparse
 
 from gpucd import jit
 from gpucd.budget import Budget
+from gpucd.io.columns import integer_names
 from gpucd.workers import Ticket, Workers, stopped
 
 _ROWS_PER_BLOCK = 2**14  # whose text stays in the cache while the columns are put in
@@ -59,7 +59,7 @@ def take(column: Column, rows: slice | NDArray[np.integer[Any]]) -> Column:
 
 
 def name_column(nodes: Sequence[Hashable], escape: Escape) -> Column:
-    if (numbers := whole_numbers(nodes)) is not None:
+    if (numbers := integer_names(nodes)) is not None:
         return numbers
     names = list(map(str, nodes))
     pool, spans = _texts(names)
@@ -71,16 +71,6 @@ def name_column(nodes: Sequence[Hashable], escape: Escape) -> Column:
     escaped = _texts([escape.apply(names[row]) for row in doubtful.tolist()])
     spans[doubtful] = escaped.spans + np.array([len(pool), 0])
     return Texts(np.concatenate((pool, escaped.pool)), spans)
-
-
-def whole_numbers(nodes: Sequence[Hashable]) -> NDArray[np.int64] | None:
-    """None unless all are Python's integers, of 64 bits."""
-    with suppress(OverflowError):
-        if isinstance(nodes, range) and nodes.step == 1:  # NumPy counts the steps in floats, and can miss the last
-            return np.arange(np.int64(nodes.start), np.int64(nodes.stop))
-        if all(kind is int for kind in map(type, nodes)):
-            return np.fromiter(nodes, np.int64, len(nodes))
-    return None
 
 
 def edge_blocks(adjacency: sparse.csr_array, directed: bool) -> Iterator[tuple[NDArray[Any], ...]]:

@@ -48,6 +48,14 @@ def scan(text: Bytes, separator: str) -> Scanned | None:
     return Scanned(room.numbers[: room.lengths[:lines].sum()], room.lengths[:lines])
 
 
+def scan_table(text: Bytes, separator: str, width: int) -> NDArray[np.int32] | None:
+    """[rows, width], or None unless `scan` takes the text and every line that is not empty is that wide."""
+    scanned = scan(text, separator)
+    if scanned is None or ((scanned.lengths != width) & (scanned.lengths != 0)).any():
+        return None
+    return scanned.numbers.reshape(-1, width)
+
+
 def run_pass(kernel: Callable[..., None], text: Bytes, *arguments: object) -> int | None:
     """Call `kernel(ticket, text, *arguments, count)`, and give the count that it stores. None if it declines to."""
     count, read_only = np.full(1, -1), np.frombuffer(text.data.toreadonly(), np.uint8)  # one type is compiled once

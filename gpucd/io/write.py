@@ -14,10 +14,11 @@ from scipy import sparse
 
 from gpucd.errors import OutputError
 from gpucd.io import write_xml
+from gpucd.io.columns import integer_names
 from gpucd.io.faults import shown
 from gpucd.io.files import check_writable, whole_file
 from gpucd.io.kinds import promises_a_format
-from gpucd.io.rows import Columns, Escape, edge_blocks, name_column, whole_numbers, write_rows
+from gpucd.io.rows import Columns, Escape, edge_blocks, name_column, write_rows
 
 SUFFIXES = ".json", *write_xml.WRITERS
 
@@ -110,7 +111,7 @@ def _write_json(stream: TextIO, labelled: Labelled) -> None:
     """As `json.dumps` would, which is slow on numbers."""
     dumps = partial(json.dumps, ensure_ascii=False)
     stream.write(dumps({**labelled.figures(), "labels": {"node": 0}}).removesuffix("0}}"))
-    if (numbers := whole_numbers(labelled.nodes)) is None:
+    if (numbers := integer_names(labelled.nodes)) is None:
         stream.write(dumps(json_names(labelled.nodes)))
     else:
         _write_array(stream, numbers)

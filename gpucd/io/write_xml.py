@@ -7,7 +7,8 @@ from typing import TextIO
 import numpy as np
 from scipy import sparse
 
-from gpucd.io.rows import Column, Columns, Escape, edge_blocks, name_column, take, whole_numbers, write_rows
+from gpucd.io.columns import integer_names
+from gpucd.io.rows import Column, Columns, Escape, edge_blocks, name_column, take, write_rows
 
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
@@ -18,7 +19,7 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 def fault_of(nodes: Sequence[Hashable]) -> str | None:
     """Why these names cannot be ids, if so."""
-    if whole_numbers(nodes) is not None:
+    if integer_names(nodes) is not None:
         return None
     names = list(map(str, nodes))
     if _NOT_XML.search("".join(names)):

@@ -74,7 +74,7 @@ def is_cut_as_pandas_reads(tmp_path, monkeypatch):
             patch.setattr(cells, "cut", lambda *given: cuts.append(cut(*given)) or cuts[-1])
             quick = outcome(read, path, *arguments, **options)
             patch.setattr(cells, "cut", lambda *_: None)
-            patch.setattr(edgelist, "scan", lambda *_: None)
+            patch.setattr(edgelist, "scan_table", lambda *_: None)
             assert quick == outcome(read, path, *arguments, **options), text
         return any(cuts)
 

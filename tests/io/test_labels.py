@@ -123,3 +123,11 @@ def test_rare_attributes_take_no_room_in_the_nodes_that_lack_them(tmp_path):
 def test_a_public_truth(graphs):
     graph = gpucd.read_graph(next(graphs.glob("email-Eu-core.*")))
     assert len(set(read_labels(graphs / "email-Eu-core-department-labels.txt", graph.nodes))) == 42
+
+
+@pytest.mark.parametrize("nodes", [range(1, 5), (1, 2, 3, 4), (2, 3, 1, 4), ("1", "2", "3", "4")])
+@pytest.mark.parametrize(
+    "rows", ["node,community\n1,9\n2,9\n3,2000\n4,9\n", "cluster x id\n9 4 1\n9 3 2\n0 2 3\n9 1 4"]
+)
+def test_whole_numbers_go_by_name_whether_or_not_they_are_in_order(labels, rows, nodes):
+    assert list(labels(rows, nodes)) == [int(int(node) == 3) for node in nodes]

@@ -17,7 +17,7 @@ from gpucd.io.faults import ask, at_line, line_of
 from gpucd.io.headings import has_known_ends
 from gpucd.io.layout import Layout, find_layout, headed_layout
 from gpucd.io.options import Options
-from gpucd.io.scan import Bytes, scan
+from gpucd.io.scan import Bytes, scan_table
 from gpucd.io.table import Row, Table
 from gpucd.io.weights import parse_weights, refuse_thousands_points
 
@@ -87,10 +87,8 @@ def _columns(table: Table, layout: Layout, sample: list[Row]) -> Columns:
 
 
 def _whole_columns(body: Bytes, separator: str, layout: Layout) -> Columns | None:
-    scanned = scan(body, separator)
-    if scanned is None or ((scanned.lengths != layout.width) & (scanned.lengths != 0)).any():
+    if (numbers := scan_table(body, separator, layout.width)) is None:
         return None
-    numbers = scanned.numbers.reshape(-1, layout.width)
     names = numbers[:, :2] if layout.ends == (0, 1) else numbers[:, layout.ends]
     return names, None if layout.weight is None else numbers[:, layout.weight], None
 

@@ -81,10 +81,8 @@ class Listing:
         return len(self._tables[kind].lines)
 
     def add(self, kind: str, line: int, attributes: Attributes) -> None:
-        if kind == "edge" and ("source" not in attributes or "target" not in attributes):
-            raise at_line(line, "an edge needs a source and a target")
-        if kind == "node" and "id" not in attributes:
-            raise at_line(line, "this node has no id")
+        if not all(map(attributes.__contains__, NEEDED[kind])):
+            raise at_line(line, "an edge needs a source and a target" if kind == "edge" else "this node has no id")
         table = self._tables[kind]
         row, columns = len(table.lines), table.columns
         for name, value in attributes.items():

@@ -11,7 +11,7 @@ import numpy as np
 from gpucd.adjacency import Parts
 from gpucd.errors import InputError
 from gpucd.io.faults import at_line, quoted
-from gpucd.io.formats.listing import Attributes, Listing
+from gpucd.io.formats.listing import NEEDED, Attributes, Listing
 from gpucd.io.formats.runs import Runs
 from gpucd.io.formats.xml_records import RECORD, fields_of, holds_only_characters
 from gpucd.io.options import Options
@@ -159,7 +159,7 @@ class _Reader:
     def _title_of(self, owner: str, key: str) -> str | None:
         """None for an attribute that would hide one of the element's own."""
         title = self._titles.get((owner, key), key)
-        return None if title in ("id", "source", "target") else title
+        return None if title in NEEDED["node"] + NEEDED["edge"] else title
 
     def _way(self, word: str | None, usual: bool) -> bool:
         if word is None:
