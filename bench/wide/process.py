@@ -9,7 +9,6 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-PATIENCE = 60  # seconds, after which a process is stopped
 LOG = "log.txt"
 
 
@@ -18,8 +17,8 @@ class Cost(NamedTuple):
     memory: int
 
 
-def cost(words: str, folder: Path, patience: float = PATIENCE) -> Cost:
-    """Of `python -m WORDS`."""
+def cost(words: str, folder: Path, patience: float = 300) -> Cost:
+    """Of `python -m WORDS`, which is stopped after `patience` seconds."""
     for answer in folder.glob("found.*"):
         answer.unlink()
     # An installed package has its bytecode.

@@ -12,11 +12,12 @@ import numpy as np
 from bench.common import alone, picked, print_table
 from bench.wide.folder import prepare
 from bench.wide.jobs import Job, jobs_on
-from bench.wide.process import PATIENCE, Cost, cost
+from bench.wide.process import Cost, cost
 from bench.wide.shapes import SHAPES
 
 SIZES = {"tiny": 1000, "1M": 1_000_000, "10M": 10_000_000}  # edges
 _MOST_GROWTH = 20
+_PEERS_SECONDS = 60
 _READ_BACK = 2  # modularity is compared at this many sizes
 
 
@@ -43,7 +44,7 @@ def trial(job: Job, folder: Path, earlier: list[Trial]) -> Trial:
     names = list(job.others)
     fastest, least, gain = names[-1], math.inf, None
     for name in reversed(names[names.index(earlier[-1].other) if earlier else 0 :]):
-        seconds = cost(job.others[name], folder, min(least, PATIENCE)).seconds
+        seconds = cost(job.others[name], folder, min(least, _PEERS_SECONDS)).seconds
         if seconds < least:
             fastest, least = name, seconds
             if readings and job.searches:

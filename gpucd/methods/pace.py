@@ -24,12 +24,22 @@ _PASSES_PER_MEMBER_AND_CYCLE = 8
 _LEAST_CYCLES, _MOST_CYCLES = 2, 10
 _OVERHEAD = 2  # the cycles that the rest of a member's generation costs as much as
 
-_LARGE_GAIN, _GAINING_PASSES = 2e-4, 400  # the least budget, for as long as generations gain this much
+LARGE_GAIN, _GAINING_PASSES = 2e-4, 400  # the least budget, for as long as generations gain this much
 
 # On a graph with little structure, members share so little that their genes hardly shrink it, and gains go on.
 _VAGUE_PASSES_PER_CYCLE = 2
 _EARLY = 0.5  # of the budget: within it, further generations will tell
 _VAGUE_PASSES, _VAGUE_MEMBERS, _VAGUE_CYCLES = 1400, 2, 16
+_UNEVEN = 4.5  # the 95th percentile of the weights over their median, beyond which long annealing does not pay
+_SMALL_SPREAD = 2e-5  # starts that differ by less leave nothing for a closing cycle to gain
+
+
+def _has_uneven_weights(objective: Objective) -> bool:
+    weights = objective.edges.weights
+    if not weights.size:
+        return False
+    middle, high = np.quantile(weights[:: weights.size // 10_000 + 1], [0.5, 0.95])
+    return bool(high > _UNEVEN * middle)
 
 
 def _passes(objective: Objective, seconds: float, effort: float) -> float:
@@ -67,7 +77,9 @@ class Pace:
         self.cycles = np.full((batch.runs, batch.members), _LEAST_CYCLES)
         self.annealing_work = np.zeros_like(self.cycles)  # for the swarm to fill in
         self.spread = np.zeros(batch.runs)  # of the members' first qualities, until the first generation is judged
+        self._may_be_vague = self.timed or not _has_uneven_weights(objective)
         self.vague = np.zeros(batch.runs, bool)
+        self.unsettled = np.zeros(batch.runs, bool)  # whether the starts differed, and shared little
 
     def used(self) -> Floats:
         return np.full(len(self._work), self._clock.seconds - self._started) if self.timed else self._work.astype(float)
@@ -82,10 +94,12 @@ class Pace:
     def adapt(self, runs: Rows, used_before: Floats, gains: Floats) -> None:
         """Plan the next generation of `runs` from their last."""
         passes_per_cycle = (self.annealing_work[runs] / self.cycles[runs]).min(axis=1) / self._pass
-        gaining = gains > _LARGE_GAIN
+        gaining = gains > LARGE_GAIN
         # Where the starts differed much, the first generation is too short to show that nothing can be gained.
-        untried = (self.spread[runs] > _LARGE_GAIN) & (self.progress()[runs] > _EARLY)
-        self.vague[runs], self.spread[runs] = (gaining | untried) & (passes_per_cycle > _VAGUE_PASSES_PER_CYCLE), 0
+        untried = (self.spread[runs] > LARGE_GAIN) & (self.progress()[runs] > _EARLY)
+        shares_little = passes_per_cycle > _VAGUE_PASSES_PER_CYCLE
+        self.unsettled[runs] |= shares_little & (self.spread[runs] > _SMALL_SPREAD)
+        self.vague[runs], self.spread[runs] = (gaining | untried) & shares_little & self._may_be_vague, 0
         least_passes = np.select([self.vague[runs], gaining], [_VAGUE_PASSES, _GAINING_PASSES], 0)
         self._allowed_work[runs] = np.maximum(self._usual_work, self._effort * least_passes * self._pass)
         self.cycles[runs] = self._affordable(runs, self._wanted(runs), used_before[runs])

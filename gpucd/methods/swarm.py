@@ -10,7 +10,7 @@ from gpucd import rng
 from gpucd.backend import Floats, Genes, Matrix, Rows, Schedule
 from gpucd.errors import check_amounts, check_counts, check_flag
 from gpucd.methods.multilevel import MultilevelState, one_cycle
-from gpucd.methods.pace import Pace, population
+from gpucd.methods.pace import LARGE_GAIN, Pace, population
 from gpucd.methods.protocol import Batch, Size
 from gpucd.objective import Objective
 from gpucd.rng import Purpose
@@ -77,8 +77,16 @@ class SwarmState(MultilevelState, ABC):
         if self.pace.timed or iteration == 0:  # only the clock ends it; or the pace is not known yet
             return 0.0
         progress = self.pace.progress()
+        self.cool(self.active[(progress >= 1)[self.active] & self.pace.unsettled[self.active]], iteration)
         self.active = self.runs[progress < 1]
         return float(progress.min())
+
+    def cool(self, runs: Rows, iteration: int) -> None:
+        """End these runs as `leiden` would go on, for as long as that pays. Among uneven weights, heat may not."""
+        while len(runs):
+            before, keys = self.best_quality[runs], self.batch.keys(iteration, Purpose.START)[runs * self.size]
+            runs = runs[self.cycle(self.take(self.best, runs), runs, keys, settled=True) - before > LARGE_GAIN]
+            iteration += 1
 
     def rows_of(self, runs: Rows) -> Rows:
         """The rows of these runs' members, in a matrix of the whole batch."""

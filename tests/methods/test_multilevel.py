@@ -223,6 +223,19 @@ def test_the_default_passes_leiden_where_its_first_generation_gains_nothing():
     assert result.modularity > gpucd.detect(arcs, directed=False, method="leiden", device="cpu").modularity + 0.005
 
 
+@pytest.mark.parametrize("method", ["wolves", "bees"])
+def test_among_uneven_weights_a_swarm_ends_with_plain_cycles_in_place_of_long_annealing(method):
+    chance = np.random.default_rng(0)
+    arcs = sparse.csr_array((chance.lognormal(size=100_000), chance.integers(20_000, size=(2, 100_000))))
+    graph = gpucd.Graph(arcs, directed=False)
+    result = gpucd.detect(graph, method=method, runs=2, device="cpu")
+    assert (
+        result.run_modularity.mean() > gpucd.detect(graph, method="leiden", runs=2, device="cpu").run_modularity.mean()
+    )
+    assert result.run_evaluations.max() < 45
+    assert (result.run_labels[1] == gpucd.detect(graph, method=method, seed=1, device="cpu").labels).all()
+
+
 @pytest.mark.parametrize(("spread", "is_vague"), [(1e-5, False), (1e-3, True)])
 def test_a_spent_budget_is_extended_only_where_the_starts_differ(workers, spread, is_vague):
     objective = modularity_objective(gpucd.Graph(nx.path_graph(9)))
