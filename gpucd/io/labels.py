@@ -57,7 +57,8 @@ def _from_table(table: Table, nodes: Sequence[Hashable], source: str) -> NDArray
     rows = table.sample()
     layout = find_label_layout(rows, table)
     sample = rows[layout.skip :]
-    numbers, names = scan_table(table.from_line(sample[0].line), table.separator, layout.width), integer_names(nodes)
+    numbers = scan_table(table.from_line(sample[0].line), table.separator, layout.width)
+    names = None if numbers is None else integer_names(nodes)
     if numbers is not None and names is not None and np.array_equal(numbers[:, layout.ends[0]], names):
         return numbers[:, layout.ends[1]].astype(np.intp)
     return _matched(table, layout, sample, nodes, source)

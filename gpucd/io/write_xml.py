@@ -7,6 +7,7 @@ from typing import TextIO
 import numpy as np
 from scipy import sparse
 
+from gpucd.adjacency import is_all_ones
 from gpucd.io.columns import integer_names
 from gpucd.io.rows import Column, Columns, Escape, edge_blocks, name_column, take, write_rows
 
@@ -67,7 +68,7 @@ def _kinds(columns: Columns, integer: str) -> list[tuple[str, str]]:
 def _write_edges(
     stream: TextIO, names: Column, adjacency: sparse.csr_array, directed: bool, weighted_end: str, *, are_numbered: bool
 ) -> None:
-    is_weighted, written = (adjacency.data != 1).any(), 0
+    is_weighted, written = not is_all_ones(adjacency), 0
     start = '<edge id="{}"' if are_numbered else "<edge"
     template = start + ' source="{}" target="{}"' + (weighted_end if is_weighted else "/>") + "\n"
     for tails, heads, weights in edge_blocks(adjacency, directed):

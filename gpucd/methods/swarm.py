@@ -77,7 +77,8 @@ class SwarmState(MultilevelState, ABC):
         if self.pace.timed or iteration == 0:  # only the clock ends it; or the pace is not known yet
             return 0.0
         progress = self.pace.progress()
-        self.cool(self.active[(progress >= 1)[self.active] & self.pace.unsettled[self.active]], iteration)
+        ending = self.active[progress[self.active] >= 1]
+        self.cool(ending[self.pace.unsettled[ending]], iteration)
         self.active = self.runs[progress < 1]
         return float(progress.min())
 
